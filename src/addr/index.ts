@@ -1,0 +1,3 @@
+export * from './parse.js';
+export * from './provider.js';
+export * from './resource.js';

@@ -1,0 +1,57 @@
+import type { InstanceAddr } from '../addr/index.js';
+import type { Diagnostic } from '../diag/index.js';
+import type { Schedule, Step } from '../order/schedule.js';
+import type { ObjectName, PlanEvent } from '../plan/events.js';
+import type { StoredOutput } from '../state/index.js';
+
+export interface StepInfo {
+  /** Into the schedule's `steps`. */
+  readonly index: number;
+  readonly step: Step;
+  readonly addr: InstanceAddr;
+  /** The key of the object, if it is deposed by the time the step runs. */
+  readonly deposed?: string;
+  readonly name?: ObjectName;
+}
+
+export type StepEvent = StepInfo &
+  (
+    | { readonly type: 'step-start' }
+    | { readonly type: 'step-end'; readonly elapsedMs: number }
+    | { readonly type: 'step-failed'; readonly elapsedMs: number }
+    | { readonly type: 'step-progress'; readonly message: string }
+    | {
+        readonly type: 'step-retry';
+        readonly rule: string;
+        readonly attempt: number;
+        readonly delayMs: number;
+        readonly message: string;
+      }
+    | { readonly type: 'provision-start' | 'provision-end' | 'provision-failed'; readonly provisioner: string }
+    | { readonly type: 'provision-output'; readonly provisioner: string; readonly line: string }
+  );
+
+export type ApplyEvent =
+  | PlanEvent
+  | StepEvent
+  | { readonly type: 'apply-start'; readonly schedule: Schedule }
+  // The step needed no provider call, so it has no start or end.
+  | { readonly type: 'step-skipped'; readonly index: number };
+
+export type StepOutcome = 'done' | 'failed' | 'not-started';
+
+/** An apply resolves to this even if steps failed: the state holds whatever was done. */
+export interface ApplyResult {
+  readonly status: 'complete' | 'failed' | 'interrupted';
+  /** One for each of the schedule's `steps`. */
+  readonly outcomes: readonly StepOutcome[];
+  readonly counts: {
+    readonly added: number;
+    readonly changed: number;
+    readonly destroyed: number;
+    readonly imported: number;
+    readonly forgotten: number;
+  };
+  readonly outputs: ReadonlyMap<string, StoredOutput>;
+  readonly diagnostics: readonly Diagnostic[];
+}

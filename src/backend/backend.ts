@@ -1,0 +1,56 @@
+import type { Diagnostic } from '../diag/index.js';
+import type { Recorder, State } from '../state/index.js';
+
+/** The peers' lock record, with their field names in their order. */
+export interface LockInfo {
+  readonly ID: string;
+  readonly Operation: string;
+  readonly Info: string;
+  readonly Who: string;
+  readonly Version: string;
+  readonly Created: string;
+  readonly Path: string;
+}
+
+export interface OpenOptions {
+  /** Such as `OperationTypeApply`. Without it the state is only read, and no lock is taken. */
+  readonly operation?: string;
+  /** False for `-lock=false`. */
+  readonly lock?: boolean;
+  readonly lockTimeoutMs?: number;
+  readonly signal?: AbortSignal;
+  readonly onWait?: (holder: LockInfo | undefined) => void;
+}
+
+/** One workspace's state, held from `open` to `close`. */
+export interface StateHandle {
+  /** As it was read, with what a leftover journal knew folded in. Copy it to change it. */
+  readonly state: State;
+  /** Interrupted steps, recoveries and the like. */
+  readonly warnings: readonly Diagnostic[];
+  /** Stores `state` whole, setting its lineage and serial. The serial rises only if the content changed. */
+  save(state: State): Promise<void>;
+  /** Starts journalling changes on top of `state`, with snapshots on a timer. End with `save(recorder.state)`. */
+  record(state: State): Promise<Recorder>;
+  close(): Promise<void>;
+}
+
+/** Where the states of one configuration live. */
+export interface Backend {
+  workspaces(): Promise<string[]>;
+  createWorkspace(name: string, options: OpenOptions): Promise<void>;
+  /** Refuses one that is locked or, unless `force` is set, holds objects. */
+  deleteWorkspace(name: string, options: OpenOptions & { readonly force?: boolean }): Promise<void>;
+  open(workspace: string, options: OpenOptions): Promise<StateHandle>;
+  forceUnlock(workspace: string, id: string): Promise<void>;
+}
+
+/** What a backend may know of the run. */
+export interface BackendContext {
+  /** The root module's folder, absolute. */
+  readonly dir: string;
+  /** `.terraform`, or `TF_DATA_DIR`; absolute. */
+  readonly dataDir: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly pid: number;
+}

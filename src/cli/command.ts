@@ -1,0 +1,45 @@
+import type { Project } from '../index.js';
+
+export interface Flag {
+  /** A `list` flag may be repeated. */
+  readonly kind: 'boolean' | 'string' | 'list';
+  readonly help: string;
+  /** What the value is called in the help, such as `PATH`. */
+  readonly value?: string;
+}
+
+export interface Flags {
+  /** `-x`, `-x=true` or `-x=false`; `fallback` (false) if it is not given. */
+  boolean(name: string, fallback?: boolean): boolean;
+  string(name: string): string | undefined;
+  list(name: string): readonly string[];
+  /** A duration such as `30s` or `1m30s`, in milliseconds. */
+  duration(name: string): number | undefined;
+  /** Every use of the named flags, in the order given. */
+  inOrder(...names: string[]): readonly { readonly name: string; readonly value: string }[];
+}
+
+export interface Invocation {
+  /** Its warnings, notices and progress are shown without the command's help. */
+  readonly project: Project;
+  readonly flags: Flags;
+  readonly args: readonly string[];
+  /** Aborted by the first Ctrl-C or SIGTERM. */
+  readonly signal: AbortSignal;
+  /** Writes a line to standard output. */
+  print(text: string): void;
+  /** Undefined if input is turned off or has ended. */
+  ask(question: string, options?: { readonly secret?: boolean }): Promise<string | undefined>;
+}
+
+export interface Command {
+  /** Such as `plan` or `state mv`. */
+  readonly name: string;
+  readonly summary: string;
+  /** The arguments, such as `SOURCE DESTINATION` or `[ADDRESS...]`. Their number is checked against it. */
+  readonly usage?: string;
+  /** `-no-color` and `-help` need not be listed. */
+  readonly flags?: Readonly<Record<string, Flag>>;
+  /** Resolves to the exit code, or to nothing for 0. A `DiagnosticError` is shown and exits 1. */
+  run(invocation: Invocation): Promise<number | undefined>;
+}

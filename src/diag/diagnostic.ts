@@ -1,0 +1,79 @@
+/** A text that ranges point into. `name` is what the user is shown: a path relative to the project. */
+export interface SourceFile {
+  readonly name: string;
+  readonly text: string;
+}
+
+/** `start` and `end` are UTF-16 offsets into the file's text; `end` is exclusive. */
+export interface Range {
+  readonly file: SourceFile;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** A message for the user. `summary` is a short title; `detail` gives the cause and what to do next. */
+export interface Diagnostic {
+  readonly severity: 'error' | 'warning';
+  readonly summary: string;
+  readonly detail?: string;
+  readonly range?: Range;
+  /** The object being worked on, such as a resource instance. */
+  readonly address?: string;
+}
+
+/** The one way in which bad input fails. Any other exception is a bug in ordo. */
+export class DiagnosticError extends Error {
+  readonly diagnostics: readonly Diagnostic[];
+
+  constructor(diagnostics: readonly Diagnostic[]) {
+    super(diagnostics.map((d) => (d.detail ? `${d.summary}: ${d.detail}` : d.summary)).join('\n'));
+    this.name = 'DiagnosticError';
+    this.diagnostics = diagnostics;
+  }
+}
+
+export function error(summary: string, detail?: string, range?: Range): Diagnostic {
+  return { severity: 'error', summary, detail, range };
+}
+
+export function warning(summary: string, detail?: string, range?: Range): Diagnostic {
+  return { severity: 'warning', summary, detail, range };
+}
+
+export function fail(summary: string, detail?: string, range?: Range): never {
+  throw new DiagnosticError([error(summary, detail, range)]);
+}
+
+export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
+  return diagnostics.some((d) => d.severity === 'error');
+}
+
+/** Throws all of `diagnostics`, warnings included, if any is an error. */
+export function throwIfErrors(diagnostics: readonly Diagnostic[]): void {
+  if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
+}
+
+/** The diagnostics of a caught exception. Anything but a `DiagnosticError` is thrown again. */
+export function diagnosticsOf(caught: unknown): readonly Diagnostic[] {
+  if (caught instanceof DiagnosticError) return caught.diagnostics;
+  throw caught;
+}
+
+/** Runs `action`, adding its diagnostics to `into` rather than throwing them, so that one run reports many mistakes. */
+export function collecting<T>(into: Diagnostic[], action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (caught) {
+    into.push(...diagnosticsOf(caught));
+    return undefined;
+  }
+}
+
+export function messageOf(caught: unknown): string {
+  return caught instanceof Error ? caught.message : String(caught);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function codeOf(caught: unknown): string | undefined {
+  return (caught as { code?: string } | null | undefined)?.code;
+}

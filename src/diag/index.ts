@@ -1,0 +1,3 @@
+export * from './diagnostic.js';
+export * from './position.js';
+export * from './suggest.js';

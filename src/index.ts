@@ -1,0 +1,4 @@
+export type { ProjectOptions } from './api/context.js';
+export type { Event } from './api/events.js';
+export { openProject, type Project } from './api/project.js';
+export { type Diagnostic, DiagnosticError } from './diag/index.js';

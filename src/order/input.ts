@@ -1,0 +1,47 @@
+import type { Subject } from '../rules/subject.js';
+import type { Value } from '../value/index.js';
+import type { Override, RuleReason } from './schedule.js';
+
+export interface OrderObject extends Subject {
+  /** Declared, spread from a dependent, or stored in the state. */
+  readonly createBeforeDestroy: boolean;
+  readonly preventDestroy: boolean;
+  /** Transitive, by the configuration, spelled as in a state. Instances of one block share the array. */
+  readonly dependencies: readonly string[];
+  /** Absent for a new object. */
+  readonly storedDependencies?: readonly string[];
+  /** It has a postcondition or a provisioner, so no edge that leaves or enters its steps may be overturned. */
+  readonly pinned: boolean;
+}
+
+/**
+ * Who refers to whom in the configuration. A key is an instance's address, or names something that references pass
+ * through: a local, a variable, an output, a provider configuration, all instances of a resource or of a module.
+ * A key that is no object with a step is passed through too.
+ */
+export type ReferenceGraph = ReadonlyMap<string, ReferenceNode>;
+
+export interface ReferenceNode {
+  readonly needs: readonly string[];
+  /** A provider configuration or an ephemeral resource: no order that passes through it may be overturned. */
+  readonly firm?: boolean;
+}
+
+/** What `order` asks of the planner. It is asked again, from the start, with the answers. */
+export type Request =
+  // The object comes back with the action `replace`, and what depends on it is planned again.
+  | { readonly kind: 'replace'; readonly object: string; readonly reason: RuleReason }
+  // Is the object's configuration with these overrides an update in place, and is the rest of the way one too?
+  | {
+      readonly kind: 'interim';
+      readonly key: string;
+      readonly object: string;
+      readonly overrides: readonly Override[];
+    };
+
+export interface Answers {
+  /** The replacements granted so far, by object. */
+  readonly replaced: ReadonlyMap<string, RuleReason>;
+  /** By the request's key: the planned value in between, or null if the provider cannot do it in place. */
+  readonly interims: ReadonlyMap<string, Value | null>;
+}

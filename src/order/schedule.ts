@@ -1,0 +1,77 @@
+import type { Path, Value } from '../value/index.js';
+
+/** Why a rule did something. `value` is the linking value as text, and is absent if that is sensitive or unknown. */
+export interface RuleReason {
+  /** Such as `aws.listener_target_group`, or the bare name of a user's rule. */
+  readonly rule: string;
+  /** The ids of the objects concerned; for a link, its source and then its target. */
+  readonly objects: readonly string[];
+  readonly value?: string;
+  /** One sentence for the plan. */
+  readonly text: string;
+}
+
+/** A known value to put in place of the configured one. */
+export interface Override {
+  readonly path: Path;
+  readonly value: Value;
+}
+
+/** An update on the way to an object's planned value. */
+export interface Interim {
+  readonly purpose: 'detach' | 'spare' | 'split';
+  readonly overrides: readonly Override[];
+  readonly reason: RuleReason;
+}
+
+/** Try the step again, with backoff, while its error matches. */
+export interface Retry {
+  readonly rule: string;
+  /** In RE2 syntax. */
+  readonly onError: string;
+  readonly timeoutMs: number;
+}
+
+export interface Step {
+  /** A `forget` drops the object from the state without a provider call. */
+  readonly action: 'create' | 'update' | 'delete' | 'read' | 'forget';
+  /** The `objectId` of the change that this step belongs to. */
+  readonly object: string;
+  readonly interim?: Interim;
+  readonly retries?: readonly Retry[];
+  /** No two steps that share one of these keys run at once. */
+  readonly exclusive?: readonly string[];
+  /** The linked objects to read again after this step. If present, the step's own object is read too. */
+  readonly partners?: readonly string[];
+  /** Rules that were unknown at plan time, to check before the step runs. */
+  readonly recheck?: readonly { readonly rule: string; readonly objects: readonly string[] }[];
+}
+
+/** Does nothing, but ends when all before it have ended. It keeps "all of these before all of those" linear. */
+export interface Join {
+  readonly action: 'join';
+}
+
+/** `from` ends before `to` starts. Both index the schedule's `steps`. */
+export type Edge = { readonly from: number; readonly to: number } & (
+  | { readonly kind: 'data' }
+  | { readonly kind: 'default'; readonly why: 'reference' | 'replace' | 'stored' | 'create_before_destroy' }
+  | { readonly kind: 'rule'; readonly reason: RuleReason }
+);
+
+/** Something that a rule added to the plan or changed in it. */
+export interface Decision {
+  readonly kind: 'replace' | 'create-first' | 'detach' | 'spare' | 'split' | 'reorder';
+  /** The object that it was done to; for `reorder`, the one that now waits. */
+  readonly object: string;
+  readonly reason: RuleReason;
+  /** The object's data does not survive it. */
+  readonly losesData?: boolean;
+}
+
+/** Plain data, without cycles. The steps of one object are listed in the order in which they run. */
+export interface Schedule {
+  readonly steps: readonly (Step | Join)[];
+  readonly edges: readonly Edge[];
+  readonly decisions: readonly Decision[];
+}

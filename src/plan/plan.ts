@@ -1,0 +1,102 @@
+import type { InstanceAddr, ProviderAddr, Target } from '../addr/index.js';
+import type { Diagnostic } from '../diag/index.js';
+import type { Schedule } from '../order/schedule.js';
+import type { Action } from '../rules/subject.js';
+import type { ResourceSchema } from '../schema/index.js';
+import type { CheckResult, State } from '../state/index.js';
+import type { Path, Value } from '../value/index.js';
+
+/** The peers' `action_reason`. A replacement that a rule added has none: the schedule's decisions explain it. */
+export type ChangeReason =
+  | 'replace_because_tainted'
+  | 'replace_because_cannot_update'
+  | 'replace_by_request'
+  | 'replace_by_triggers'
+  | 'delete_because_no_resource_config'
+  | 'delete_because_no_module'
+  | 'delete_because_wrong_repetition'
+  | 'delete_because_count_index'
+  | 'delete_because_each_key'
+  | 'delete_because_no_move_target'
+  | 'read_because_config_unknown'
+  | 'read_because_dependency_pending'
+  | 'read_because_check_nested_block';
+
+/** What happens to one object. `before` and `after` are marked wherever the configuration or the schema says so. */
+export interface Change {
+  /** Its `objectId`. */
+  readonly id: string;
+  readonly addr: InstanceAddr;
+  readonly deposed?: string;
+  readonly provider: ProviderAddr;
+  readonly schema: ResourceSchema;
+  readonly action: Action;
+  /** For a replacement: the new object is made before the old one goes. */
+  readonly createFirst?: boolean;
+  readonly reason?: ChangeReason;
+  readonly before: Value;
+  readonly after: Value;
+  readonly beforeIdentity?: Value;
+  readonly afterIdentity?: Value;
+  readonly replacePaths?: readonly Path[];
+  readonly movedFrom?: InstanceAddr;
+  readonly importing?: { readonly id?: string; readonly identity?: Value };
+  /** The block that `-generate-config-out` wrote for it. */
+  readonly generatedConfig?: string;
+  /** The provider's private data for the planned object. */
+  readonly private?: Uint8Array;
+}
+
+export interface OutputChange {
+  readonly name: string;
+  readonly action: 'no-op' | 'create' | 'update' | 'delete';
+  /** Unmarked. */
+  readonly before: Value;
+  readonly after: Value;
+  readonly beforeSensitive: boolean;
+  readonly afterSensitive: boolean;
+}
+
+export type PlanMode = 'normal' | 'destroy' | 'refresh-only';
+export type RulesMode = 'on' | 'order-only' | 'off';
+
+/** Everything that an apply will do. Plain data. */
+export interface Plan {
+  readonly mode: PlanMode;
+  /** RFC 3339. */
+  readonly timestamp: string;
+  /** Every managed object, changing or not, and the data sources to read during the apply; sorted by address. */
+  readonly changes: readonly Change[];
+  /** What the refresh found changed (`update`) or gone (`delete`), and objects that only moved (`no-op`). */
+  readonly drift: readonly Change[];
+  /** The attributes that changing objects and outputs refer to. Drift elsewhere is not worth showing. */
+  readonly relevantAttributes: readonly { readonly resource: string; readonly path: Path }[];
+  readonly outputs: readonly OutputChange[];
+  readonly schedule: Schedule;
+  readonly checks: readonly CheckResult[];
+  /** The root module's variables, but for ephemeral ones. */
+  readonly variables: ReadonlyMap<string, Value>;
+  readonly targets: readonly Target[];
+  readonly excludes: readonly Target[];
+  /** After moves, imports, upgrades and the refresh, with the data sources read so far. The apply starts from it. */
+  readonly priorState: State;
+  /** The schemas of the objects in `priorState`, by `schemaKey`. */
+  readonly schemas: ReadonlyMap<string, ResourceSchema>;
+  readonly warnings: readonly Diagnostic[];
+}
+
+export function schemaKey(addr: InstanceAddr, provider: ProviderAddr): string {
+  return `${provider.source} ${addr.mode} ${addr.type}`;
+}
+
+/** Whether applying the plan would change an object or an output: what `-detailed-exitcode` reports. */
+export function hasChanges(plan: Plan): boolean {
+  if (plan.outputs.some((output) => output.action !== 'no-op')) return true;
+  if (plan.mode === 'refresh-only') return plan.drift.length > 0;
+  return plan.changes.some(
+    (change) =>
+      change.movedFrom ||
+      change.importing ||
+      (change.action !== 'no-op' && change.reason !== 'read_because_check_nested_block'),
+  );
+}

@@ -1,0 +1,127 @@
+import type { Mode } from '../addr/index.js';
+import type { Diagnostic } from '../diag/index.js';
+import type { BlockSchema, ResourceSchema } from '../schema/index.js';
+import type { Path, Type, Value } from '../value/index.js';
+
+export interface ProviderDiagnostic extends Diagnostic {
+  readonly path?: Path;
+}
+
+export interface Reply {
+  readonly diagnostics: readonly ProviderDiagnostic[];
+}
+
+export interface FunctionParameter {
+  readonly name: string;
+  readonly type: Type;
+  readonly allowNull: boolean;
+  readonly allowUnknown: boolean;
+  readonly description?: string;
+}
+
+export interface FunctionSchema {
+  readonly parameters: readonly FunctionParameter[];
+  readonly variadic?: FunctionParameter;
+  readonly returns: Type;
+  readonly summary?: string;
+  readonly description?: string;
+}
+
+/** Entries are decoded on first use, since a large provider has thousands. */
+export interface ProviderSchema {
+  readonly config: BlockSchema;
+  readonly meta?: BlockSchema;
+  readonly capabilities: { readonly planDestroy: boolean; readonly moveResourceState: boolean };
+  resource(mode: Mode, type: string): ResourceSchema | undefined;
+  resourceTypes(mode: Mode): Iterable<string>;
+  function(name: string): FunctionSchema | undefined;
+  functionNames(): Iterable<string>;
+}
+
+/** A remote object as its provider sees it. `value` is null if there is none. */
+export interface ProviderObject {
+  readonly value: Value;
+  readonly private?: Uint8Array;
+  readonly identity?: Value;
+}
+
+export interface ObjectReply extends Reply, ProviderObject {
+  /** The provider's SDK cannot keep the protocol's promises about values, so they are not enforced. */
+  readonly legacy?: boolean;
+}
+
+export interface PlanRequest {
+  readonly type: string;
+  readonly prior: ProviderObject;
+  readonly proposed: Value;
+  readonly config: Value;
+  readonly meta?: Value;
+}
+
+export interface PlanReply extends ObjectReply {
+  readonly requiresReplace: readonly Path[];
+}
+
+export interface ApplyRequest {
+  readonly type: string;
+  readonly prior: Value;
+  readonly planned: ProviderObject;
+  readonly config: Value;
+  readonly meta?: Value;
+  /** For providers inside ordo's process: says what a long step is waiting for. */
+  readonly progress?: (message: string) => void;
+}
+
+/** Attributes as a state file holds them. */
+export interface RawState {
+  readonly version: number;
+  readonly json?: string;
+  readonly flatmap?: ReadonlyMap<string, string>;
+}
+
+export interface MoveRequest {
+  readonly sourceProvider: string;
+  readonly sourceType: string;
+  readonly source: RawState;
+  readonly sourcePrivate?: Uint8Array;
+  readonly sourceIdentity?: RawState;
+  readonly type: string;
+}
+
+export interface EphemeralReply extends Reply {
+  readonly private?: Uint8Array;
+  readonly renewAt?: Date;
+}
+
+/**
+ * One running provider, holding at most one configuration. Marks on arguments are ignored, and replies have none.
+ * What the provider refuses comes back in `diagnostics`; a crash or a broken connection throws a `DiagnosticError`.
+ */
+export interface Provider {
+  schema(): Promise<ProviderSchema>;
+  validateConfig(config: Value): Promise<Reply>;
+  configure(config: Value): Promise<Reply>;
+  validateResource(mode: Mode, type: string, config: Value): Promise<Reply>;
+  upgradeState(type: string, state: RawState): Promise<Reply & { readonly value: Value }>;
+  upgradeIdentity(type: string, identity: RawState): Promise<Reply & { readonly value: Value }>;
+  read(type: string, current: ProviderObject, meta?: Value): Promise<ObjectReply>;
+  plan(request: PlanRequest): Promise<PlanReply>;
+  apply(request: ApplyRequest): Promise<ObjectReply>;
+  import(
+    type: string,
+    key: { readonly id?: string; readonly identity?: Value },
+  ): Promise<Reply & { readonly objects: readonly (ProviderObject & { readonly type: string })[] }>;
+  moveState(request: MoveRequest): Promise<ObjectReply>;
+  readData(type: string, config: Value, meta?: Value): Promise<Reply & { readonly value: Value }>;
+  openEphemeral(type: string, config: Value): Promise<EphemeralReply & { readonly value: Value }>;
+  renewEphemeral(type: string, privateData?: Uint8Array): Promise<EphemeralReply>;
+  closeEphemeral(type: string, privateData?: Uint8Array): Promise<Reply>;
+  /** Throws a `DiagnosticError` if the function fails. */
+  callFunction(name: string, args: readonly Value[]): Promise<Value>;
+  /** Asks the calls in flight to end soon. */
+  stop(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Starts a fresh, unconfigured instance of one provider. */
+export type ProviderFactory = () => Provider;

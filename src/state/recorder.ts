@@ -1,0 +1,24 @@
+import type { State, StoredInstance } from './model.js';
+
+/** A provider call that may change a remote object. */
+export interface Intent {
+  readonly address: string;
+  readonly deposed?: string;
+  readonly action: 'create' | 'update' | 'delete';
+}
+
+/**
+ * Keeps the results of an apply safe. The cost of a call does not grow with the state.
+ * A call that cannot write throws a `DiagnosticError`, after which the apply starts nothing new.
+ */
+export interface Recorder {
+  /** The state so far. Its instances change only through `record`; outputs and checks are set directly. */
+  readonly state: State;
+  /** Resolves once the intent would survive a power cut. Make the provider call only then. */
+  begin(intent: Intent): Promise<void>;
+  /**
+   * Puts `instance` into `state` at once, or removes the address, and resolves when that would survive a kill.
+   * `ends` is the intent, as given to `begin`, whose call has returned.
+   */
+  record(address: string, instance: StoredInstance | undefined, ends?: Intent): Promise<void>;
+}

@@ -1,0 +1,2 @@
+export * from './type.js';
+export * from './value.js';
