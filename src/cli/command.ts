@@ -1,4 +1,6 @@
+import type { Diagnostic } from '../diag/index.js';
 import type { Project } from '../index.js';
+import type { Style } from '../render/index.js';
 
 export interface Flag {
   /** A `list` flag may be repeated. */
@@ -23,11 +25,18 @@ export interface Invocation {
   /** Its warnings, notices and progress are shown without the command's help. */
   readonly project: Project;
   readonly flags: Flags;
+  /** Resolve a path among them against `project.dir`: `-chdir` does not move the process. */
   readonly args: readonly string[];
   /** Aborted by the first Ctrl-C or SIGTERM. */
   readonly signal: AbortSignal;
-  /** Writes a line to standard output. */
+  /** Plain unless standard output is a terminal that wants colour. */
+  readonly style: Style;
+  /** Writes a line to standard output. Pass other people's text through `clean` first. */
   print(text: string): void;
+  /** Writes exactly this to standard output. */
+  write(text: string): void;
+  /** Shows warnings and errors without ending the command. */
+  report(diagnostics: readonly Diagnostic[]): void;
   /** Undefined if input is turned off or has ended. */
   ask(question: string, options?: { readonly secret?: boolean }): Promise<string | undefined>;
 }
@@ -40,6 +49,8 @@ export interface Command {
   readonly usage?: string;
   /** `-no-color` and `-help` need not be listed. */
   readonly flags?: Readonly<Record<string, Flag>>;
+  /** Standard output is for a program to read, so warnings go to standard error and progress is not shown. */
+  readonly printsData?: boolean;
   /** Resolves to the exit code, or to nothing for 0. A `DiagnosticError` is shown and exits 1. */
   run(invocation: Invocation): Promise<number | undefined>;
 }

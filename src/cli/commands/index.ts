@@ -1,0 +1,6 @@
+import type { Command } from '../command.js';
+
+/** Every command, by name. Each loads only when it is needed. */
+export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
+  version: async () => (await import('./version.js')).version,
+};

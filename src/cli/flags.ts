@@ -1,0 +1,102 @@
+// Flags as Go reads them: one dash or two, and none after the first argument.
+import { didYouMean, fail } from '../diag/index.js';
+import type { Command, Flag, Flags } from './command.js';
+
+interface Use {
+  readonly name: string;
+  readonly value: string;
+}
+
+const NO_COLOR: Flag = { kind: 'boolean', help: 'Print without colour.' };
+const UNIT_MS: Record<string, number> = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: 1e3, m: 6e4, h: 36e5 };
+const DURATION_PART = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)/g;
+
+export function flagsOf(command: Command): ReadonlyMap<string, Flag> {
+  return new Map(Object.entries({ ...command.flags, 'no-color': NO_COLOR }));
+}
+
+function parseBoolean(name: string, text: string): boolean {
+  if (/^(1|t|T|true|TRUE|True)$/.test(text)) return true;
+  if (/^(0|f|F|false|FALSE|False)$/.test(text)) return false;
+  return fail(`Invalid value for -${name}`, `"${text}" is neither true nor false.`);
+}
+
+function parseDuration(name: string, text: string): number {
+  if (text === '0') return 0;
+  if (text === '' || text.replace(DURATION_PART, '') !== '') {
+    fail(`Invalid value for -${name}`, `"${text}" is not a duration. Write it with a unit, such as 30s or 1m30s.`);
+  }
+  return [...text.matchAll(DURATION_PART)].reduce((sum, [, amount, unit]) => sum + Number(amount) * UNIT_MS[unit!]!, 0);
+}
+
+function flagsFrom(uses: readonly Use[]): Flags {
+  const inOrder = (...names: string[]): Use[] => uses.filter((use) => names.includes(use.name));
+  const string = (name: string): string | undefined => inOrder(name).at(-1)?.value;
+  return {
+    inOrder,
+    string,
+    list: (name) => inOrder(name).map((use) => use.value),
+    boolean: (name, fallback = false) => parseBoolean(name, string(name) ?? String(fallback)),
+    duration(name) {
+      const text = string(name);
+      return text === undefined ? undefined : parseDuration(name, text);
+    },
+  };
+}
+
+function checkArguments({ name, usage = '' }: Command, args: readonly string[]): void {
+  const required = usage.replace(/\[[^\]]*\]/g, '').match(/\S+/g)?.length ?? 0;
+  const most = usage.includes('...') ? Number.POSITIVE_INFINITY : (usage.match(/\S+/g)?.length ?? 0);
+  const form = `Usage: ordo ${name} [options] ${usage}`.trimEnd();
+  if (args.length < required) fail('Too few command line arguments', form);
+  if (args.length <= most) return;
+  const late = args.find((arg) => /^-./.test(arg));
+  const hint = late ? `Put ${late.split('=')[0]} before the arguments.` : 'To work in another folder, use -chdir.';
+  fail('Too many command line arguments', `${form}\n\n${hint}`);
+}
+
+export function parseArguments(command: Command, words: readonly string[]): { flags: Flags; args: string[] } {
+  const known = flagsOf(command);
+  const uses: Use[] = [];
+  let at = 0;
+  while (at < words.length && /^-./.test(words[at]!)) {
+    const word = words[at++]!;
+    if (word === '--') break;
+    const [, name = '', given] = /^--?([^=]*)(?:=(.*))?$/s.exec(word)!;
+    const flag = known.get(name);
+    if (!flag) {
+      const hint = didYouMean(
+        `-${name}`,
+        Array.from(known.keys(), (each) => `-${each}`),
+      );
+      fail(
+        `Unknown flag -${name}`,
+        `"ordo ${command.name}" has no such flag.${hint} See "ordo ${command.name} -help".`,
+      );
+    }
+    const value = given ?? (flag.kind === 'boolean' ? 'true' : words[at++]);
+    if (value === undefined) fail(`Missing value for -${name}`, `Write -${name}=${flag.value ?? 'VALUE'}.`);
+    if (flag.kind === 'boolean') parseBoolean(name, value);
+    uses.push({ name, value });
+  }
+  // The peers take -no-color anywhere.
+  const args = words.slice(at).filter((word) => word !== '-no-color');
+  if (at + args.length < words.length) uses.push({ name: 'no-color', value: 'true' });
+  checkArguments(command, args);
+  return { flags: flagsFrom(uses), args };
+}
+
+/** Splits the value of a variable such as `TF_CLI_ARGS` as a shell would, without expanding anything. */
+export function splitWords(text: string, variable: string): string[] {
+  const part = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([^\s'"\\]+)|(\s+)/sy;
+  const words: string[] = [];
+  let word: string | undefined;
+  while (part.lastIndex < text.length) {
+    const found = part.exec(text);
+    if (!found) fail(`Invalid ${variable}`, 'The environment variable has a quote or a backslash that is not closed.');
+    const [, single, double, escaped, bare, space] = found;
+    if (space && word !== undefined) words.push(word);
+    word = space ? undefined : (word ?? '') + (single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? escaped ?? bare);
+  }
+  return word === undefined ? words : [...words, word];
+}

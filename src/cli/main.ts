@@ -1,0 +1,97 @@
+import { codeOf, type Diagnostic, DiagnosticError, error, messageOf } from '../diag/index.js';
+import { openProject } from '../index.js';
+import { VERSION } from '../version.js';
+import type { Command, Invocation } from './command.js';
+import { COMMANDS } from './commands/index.js';
+import { parseArguments } from './flags.js';
+import { helpOf, overview } from './help.js';
+import { openLog } from './log.js';
+import { type Output, openOutput, styleFor } from './output.js';
+import { type Request, readRequest } from './request.js';
+import { textView, type View } from './view.js';
+
+/** Bad input and a refusing system get their message; anything else is a bug, and gets its stack. */
+function diagnose(caught: unknown): readonly Diagnostic[] {
+  if (caught instanceof DiagnosticError) return caught.diagnostics;
+  if (caught instanceof Error && caught.name === 'AbortError') return [error('Operation cancelled')];
+  if (/^E[A-Z]+$/.test(codeOf(caught) ?? '')) return [error('The system refused an operation', messageOf(caught))];
+  const trace = (caught instanceof Error && caught.stack) || messageOf(caught);
+  return [error('Internal error', `This is a bug in ordo ${VERSION}. Please report it, with this trace:\n\n${trace}`)];
+}
+
+function watchSignals(view: View, output: Output): AbortSignal {
+  const controller = new AbortController();
+  const interrupt = (): void => {
+    if (controller.signal.aborted) {
+      output.err('\nTwo interrupts received. Exiting at once: the next run will name any step that was cut short.\n');
+      process.exit(1);
+    }
+    const message = '\nInterrupt received. Letting the running operations end; interrupt again to exit at once.';
+    view.event({ type: 'notice', message });
+    controller.abort();
+  };
+  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+  // A closing terminal can hang up more than once, and nobody is left to be impatient.
+  process.on('SIGHUP', () => controller.abort());
+  return controller.signal;
+}
+
+async function invoke(command: Command, request: Request, output: Output): Promise<number> {
+  const { flags, args } = parseArguments(command, request.words);
+  const noColor = flags.boolean('no-color');
+  const printsData = command.printsData || flags.boolean('json');
+  const view = textView(output, { noColor, printsData, compactWarnings: flags.boolean('compact-warnings') });
+  const log = openLog(output);
+  log?.(`[INFO] ordo ${VERSION} on Node.js ${process.version}: ${command.name}`);
+  const signal = watchSignals(view, output);
+  const style = styleFor(process.stdout, noColor);
+  const mayAsk = flags.boolean('input', true) && !/^(0|f|false)$/i.test(process.env.TF_INPUT ?? '') && !printsData;
+
+  const invocation: Invocation = {
+    project: openProject({
+      dir: request.dir,
+      onEvent: (event) => (event.type === 'log' ? log?.(event.message) : view.event(event)),
+    }),
+    flags,
+    args,
+    signal,
+    style,
+    print: (text) => output.out(`${text}\n`),
+    write: output.out,
+    report: view.report,
+    async ask(question, { secret = false } = {}) {
+      if (!mayAsk) return undefined;
+      const { prompt } = await import('./prompt.js');
+      return prompt(question, { secret, signal, output, style });
+    },
+  };
+  try {
+    return (await command.run(invocation)) ?? 0;
+  } catch (caught) {
+    view.report(diagnose(caught));
+    return 1;
+  }
+}
+
+async function dispatch(argv: readonly string[], output: Output): Promise<number> {
+  const request = readRequest(argv);
+  const command = await COMMANDS[request.name]?.();
+  if (command && !request.help) return invoke(command, request, output);
+  const style = styleFor(process.stdout, argv.includes('-no-color'));
+  const text = request.name ? await helpOf(request.name, command, style) : await overview(style);
+  (request.help ? output.out : output.err)(text);
+  return request.help ? 0 : 1;
+}
+
+/** Runs one command line, and resolves to its exit code. */
+export async function main(argv: readonly string[]): Promise<number> {
+  const output = openOutput();
+  const report = (caught: unknown): number => {
+    textView(output, { noColor: argv.includes('-no-color') }).report(diagnose(caught));
+    return 1;
+  };
+  process.on('uncaughtException', (caught) => process.exit(report(caught)));
+  const code = await dispatch(argv, output).catch(report);
+  await output.drain();
+  return code;
+}

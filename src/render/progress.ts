@@ -1,0 +1,80 @@
+// The lines of a run without a terminal. Scripts match them, so they read as Terraform's do.
+import { formatInstance, type InstanceAddr, objectId } from '../addr/index.js';
+import type { StepEvent, StepInfo } from '../apply/events.js';
+import type { Step } from '../order/schedule.js';
+import type { Activity, ObjectName, PlanEvent } from '../plan/events.js';
+import { cleanLine, formatElapsed } from './text.js';
+
+const WORDS: Record<Step['action'] | Activity, { readonly doing: string; readonly done?: string }> = {
+  create: { doing: 'Creating', done: 'Creation' },
+  update: { doing: 'Modifying', done: 'Modifications' },
+  delete: { doing: 'Destroying', done: 'Destruction' },
+  forget: { doing: 'Removing from the state', done: 'Removal from the state' },
+  read: { doing: 'Reading', done: 'Read' },
+  refresh: { doing: 'Refreshing state' },
+  import: { doing: 'Preparing import' },
+  open: { doing: 'Opening', done: 'Opening' },
+  renew: { doing: 'Renewing', done: 'Renewal' },
+  close: { doing: 'Closing', done: 'Closing' },
+};
+
+export function subjectOf({ addr, deposed }: { readonly addr: InstanceAddr; readonly deposed?: string }): string {
+  return objectId(formatInstance(addr), deposed);
+}
+
+/** Such as `Creating`. */
+export function doing(action: Step['action'] | Activity): string {
+  return WORDS[action].doing;
+}
+
+function named(name: ObjectName | undefined): string {
+  return name ? ` [${name.key}=${name.value}]` : '';
+}
+
+function completed(action: Step['action'] | Activity, elapsedMs: number, name?: ObjectName): string | undefined {
+  const { done } = WORDS[action];
+  return done && `${done} complete after ${formatElapsed(elapsedMs)}${action === 'delete' ? '' : named(name)}`;
+}
+
+function describe(event: PlanEvent | StepEvent): string | undefined {
+  switch (event.type) {
+    case 'activity-start':
+      return `${doing(event.activity)}...${named(event.name)}`;
+    case 'activity-end':
+      return completed(event.activity, event.elapsedMs, event.name);
+    case 'step-start': {
+      const { action, interim } = event.step;
+      const why = interim ? ` (${interim.purpose}, rule ${interim.reason.rule})` : '';
+      return `${doing(action)}...${named(event.name)}${why}`;
+    }
+    case 'step-end':
+      return completed(event.step.action, event.elapsedMs, event.name);
+    case 'step-progress':
+      return event.message;
+    case 'step-retry':
+      return `Retrying in ${formatElapsed(event.delayMs)} (rule ${event.rule}, attempt ${event.attempt}): ${event.message}`;
+    case 'provision-start':
+      return `Provisioning with '${event.provisioner}'...`;
+    default:
+      return undefined;
+  }
+}
+
+/** Undefined for an event that has no line. */
+export function progressLine(event: PlanEvent | StepEvent): string | undefined {
+  if (event.type === 'provision-output') return cleanLine(`${subjectOf(event)} (${event.provisioner}): ${event.line}`);
+  const text = describe(event);
+  return text && cleanLine(`${subjectOf(event)}: ${text}`);
+}
+
+/** The reminder that a long step is still running. */
+export function stillLine(
+  info: Omit<StepInfo, 'index' | 'step'>,
+  action: Step['action'] | Activity,
+  ms: number,
+): string {
+  const seconds = Math.round(ms / 1000);
+  const [minutes, rest] = [Math.floor(seconds / 60), seconds % 60].map((n) => String(n).padStart(2, '0'));
+  const name = info.name ? `${info.name.key}=${info.name.value}, ` : '';
+  return cleanLine(`${subjectOf(info)}: Still ${doing(action).toLowerCase()}... [${name}${minutes}m${rest}s elapsed]`);
+}
