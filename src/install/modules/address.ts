@@ -1,0 +1,108 @@
+import { isAbsolute, posix } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { OPENTOFU_REGISTRY, TERRAFORM_REGISTRY } from '../../addr/index.js';
+import { Problem } from '../problem.js';
+
+/** `subdir` is the module's folder within its package: the part after `//`. */
+export type ModuleAddress = { readonly kind: 'local'; readonly path: string } | RegistryAddress | PackageAddress;
+
+export interface RegistryAddress {
+  readonly kind: 'registry';
+  /** Absent for the public registry, unless it was written. */
+  readonly host?: string;
+  /** `namespace/name/system`. */
+  readonly name: string;
+  readonly subdir: string;
+}
+
+export interface PackageAddress {
+  readonly kind: 'package';
+  /** How to fetch it: `git`, `https`, `file` and so on. */
+  readonly getter: string;
+  readonly url: string;
+  readonly subdir: string;
+}
+
+const NAME = '[\\dA-Za-z](?:[\\w-]{0,62}[\\dA-Za-z])?';
+const REGISTRY = new RegExp(`^(?:([^/:@.][^/:@]*\\.[^/:@]+(?::\\d+)?)/)?(${NAME}/${NAME}/[\\da-z]{1,64})$`);
+const FORGE = /^(github\.com|bitbucket\.org)\/([^/?]+)\/([^/?]+?)(?:\.git)?(?:\/([^?]*))?(\?.*)?$/;
+const SCP = /^([\w.-]+@[\w.-]+):\/?(.*)$/;
+
+/** Joins folders within a package, and refuses a result outside it. */
+export function joinSubdirs(...parts: string[]): string {
+  const path = posix.join('.', ...parts.map((part) => part.replaceAll('\\', '/'))).replace(/\/$/, '');
+  if (path === '..' || path.startsWith('../'))
+    throw new Problem(`the folder "${path}" is outside the module's package`);
+  return path === '.' ? '' : path;
+}
+
+function splitSubdir(text: string): [string, string] {
+  const [, path = '', query = ''] = /^([^?]*)(.*)$/s.exec(text)!;
+  const at = path.indexOf('//', path.includes('://') ? path.indexOf('://') + 3 : 0);
+  return at < 0 ? [text, ''] : [path.slice(0, at) + query, joinSubdirs(path.slice(at + 2))];
+}
+
+function detect(text: string, forced: boolean): Omit<PackageAddress, 'kind'> {
+  const scheme = /^([a-z][a-z\d+]+):\/\//i.exec(text)?.[1];
+  if (scheme) return { getter: scheme.toLowerCase(), url: text, subdir: '' };
+  const forge = FORGE.exec(text);
+  if (forge) {
+    const [, host, owner, repository, subdir = '', query = ''] = forge;
+    return { getter: 'git', url: `https://${host}/${owner}/${repository}.git${query}`, subdir };
+  }
+  const scp = SCP.exec(text);
+  if (scp && (forced || text.startsWith('git@')))
+    return { getter: 'git', url: `ssh://${scp[1]}/${scp[2]}`, subdir: '' };
+  const [path = '', query] = text.split(/(?=\?)/);
+  if (isAbsolute(path)) return { getter: 'file', url: pathToFileURL(path).href + (query ?? ''), subdir: '' };
+  if (/^[^/]*\.amazonaws\.com\//.test(text)) return { getter: 's3', url: `https://${text}`, subdir: '' };
+  if (/^[^/]*\.googleapis\.com\//.test(text)) return { getter: 'gcs', url: `https://${text}`, subdir: '' };
+  throw new Problem('this is no path, registry address or URL. The path of a local module starts with "./" or "../"');
+}
+
+/** Spells out the shorthands, as the peers do. */
+export function parsePackageAddress(text: string): PackageAddress {
+  const [, forced, rest = ''] = /^(?:([A-Za-z\d]+)::)?(.*)$/s.exec(text)!;
+  const [location, subdir] = splitSubdir(rest);
+  const found = detect(location, forced !== undefined);
+  if (!URL.canParse(found.url)) throw new Problem('its URL is malformed');
+  return { kind: 'package', getter: forced ?? found.getter, url: found.url, subdir: joinSubdirs(found.subdir, subdir) };
+}
+
+export function parseModuleAddress(text: string): ModuleAddress {
+  if (/^\.\.?[/\\]/.test(text)) return { kind: 'local', path: posix.join(text.replaceAll('\\', '/'), '.') };
+  const [location, subdir] = splitSubdir(text);
+  const found = FORGE.test(location) ? null : REGISTRY.exec(location);
+  return found
+    ? { kind: 'registry', host: found[1]?.toLowerCase(), name: found[2]!, subdir }
+    : parsePackageAddress(text);
+}
+
+function identityOf(source: string): string {
+  const address = parseModuleAddress(source);
+  if (address.kind === 'local') return address.path;
+  if (address.kind === 'package') {
+    const url = new URL(address.url);
+    url.searchParams.sort();
+    return [address.getter, url.href, address.subdir].join('\n');
+  }
+  const isPublic = address.host === TERRAFORM_REGISTRY || address.host === OPENTOFU_REGISTRY;
+  return [isPublic ? '' : address.host, address.name, address.subdir].join('\n');
+}
+
+/** The peers record a source with its shorthands spelled out, and with their own registry's host. */
+export function sameSource(a: string, b: string): boolean {
+  try {
+    return a === b || identityOf(a) === identityOf(b);
+  } catch (caught) {
+    if (caught instanceof Problem) return false;
+    throw caught;
+  }
+}
+
+/** For messages: without the user, the password and any parameter that may be a secret. */
+export function redactSource(source: string): string {
+  const [location = '', ...query] = source.replace(/(:\/\/)(?!git@)[^/]*@/, '$1').split(/[?&]/);
+  const harmless = query.filter((parameter) => /^(?:ref|depth|archive)=/.test(parameter));
+  return harmless.length > 0 ? `${location}?${harmless.join('&')}` : location;
+}

@@ -1,0 +1,1 @@
+export { type HttpRequest, redactUrl, request } from './request.js';

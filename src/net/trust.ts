@@ -1,0 +1,42 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
+import type { Env } from './proxy.js';
+
+const SYSTEM_BUNDLES = [
+  '/etc/ssl/certs/ca-certificates.crt',
+  '/etc/pki/tls/certs/ca-bundle.crt',
+  '/etc/ssl/ca-bundle.pem',
+  '/etc/ssl/cert.pem',
+];
+
+/** As in Go, a place that cannot be read adds no certificate and is no error. */
+function readable<T>(read: () => T): T[] {
+  try {
+    return [read()];
+  } catch {
+    return [];
+  }
+}
+
+function certificates(env: Env): string[] {
+  const folders = (env.SSL_CERT_DIR ?? '').split(delimiter).filter(Boolean);
+  const files = [
+    ...(env.SSL_CERT_FILE ? [env.SSL_CERT_FILE] : SYSTEM_BUNDLES),
+    ...(env.NODE_EXTRA_CA_CERTS ? [env.NODE_EXTRA_CA_CERTS] : []),
+    ...folders.flatMap((dir) => readable(() => readdirSync(dir).map((name) => join(dir, name))).flat()),
+  ];
+  return [...rootCertificates, ...files.flatMap((file) => readable(() => readFileSync(file, 'utf8')))];
+}
+
+const contexts = new WeakMap<Env, SecureContext>();
+
+/** Trusts what the peers trust as well as Node's own list, so that a company's own authority works unchanged. */
+export function trustOf(env: Env): SecureContext {
+  let context = contexts.get(env);
+  if (!context) {
+    context = createSecureContext({ ca: certificates(env) });
+    contexts.set(env, context);
+  }
+  return context;
+}
