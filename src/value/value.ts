@@ -1,6 +1,6 @@
 import type { Type } from './type.js';
 
-/** A number that is not a safe integer: `mantissa` × 2^`exponent`, good to `precision` bits. Plain data. */
+/** A finite number other than zero: `mantissa` × 2^`exponent`, good to `precision` bits. It may be a small integer. */
 export interface BigFloat {
   readonly mantissa: bigint;
   readonly exponent: number;

@@ -1,0 +1,40 @@
+// Which instances an unknown waits for. Data edges of the schedule come from here.
+import { childrenOf, mapChildren } from './construct.js';
+import type { Value, Waits } from './value.js';
+
+const waitsByValue = new WeakMap<Value, Waits | undefined>();
+
+/** What any unknown in the value waits for. The answer is kept, so that all who ask share one union. */
+export function waitsOf(value: Value): Waits | undefined {
+  if (value.known) return undefined;
+  if (value.kind === 'unknown') return value.waits;
+  if (!waitsByValue.has(value)) waitsByValue.set(value, joinWaits(childrenOf(value).map(waitsOf)));
+  return waitsByValue.get(value);
+}
+
+export function joinWaits(list: readonly (Waits | undefined)[]): Waits | undefined {
+  const parts = new Set<Waits>();
+  for (const waits of list) if (waits !== undefined) parts.add(waits);
+  return parts.size > 1 ? [...parts] : parts.values().next().value;
+}
+
+/** Unknowns in `result` that wait for nothing yet come to wait for all that `inputs` do. */
+export function inheritWaits(result: Value, inputs: readonly Value[]): Value {
+  if (!hasOrphan(result)) return result;
+  const waits = joinWaits(inputs.map(waitsOf));
+  return waits === undefined ? result : adopt(result, waits);
+}
+
+const orphanByValue = new WeakMap<Value, boolean>();
+
+function hasOrphan(value: Value): boolean {
+  if (value.known) return false;
+  if (value.kind === 'unknown') return value.waits === undefined;
+  if (!orphanByValue.has(value)) orphanByValue.set(value, childrenOf(value).some(hasOrphan));
+  return orphanByValue.get(value)!;
+}
+
+function adopt(value: Value, waits: Waits): Value {
+  if (!hasOrphan(value)) return value;
+  return value.kind === 'unknown' ? { ...value, waits } : mapChildren(value, (child) => adopt(child, waits));
+}
