@@ -1,0 +1,165 @@
+import { fail, type Range, type SourceFile } from '../diag/index.js';
+import { FALSE, NULL, numberValue, parseNumber, TRUE } from '../value/index.js';
+import { adviceOn, refuseDamage } from './characters.js';
+import { expressionIn, templateIn } from './parse.js';
+import { failNesting, MAX_NESTING, type Source, wholeFile } from './source.js';
+import type { Argument, Body, Expr, ExprOf, ObjectItem } from './syntax.js';
+
+/** A file in the JSON syntax. Unlike a data parser, this keeps the place of every value and repeated names. */
+export function parseJsonFile(file: SourceFile): Body {
+  wholeFile(file);
+  return jsonBody(new JsonReader(file).document());
+}
+
+export function jsonBody(expr: Expr): Body {
+  const members = membersOf(expr).filter((member) => member.name !== '//');
+  return { kind: 'json', members, range: { ...expr.range, end: expr.range.start + 1 } };
+}
+
+/** The properties of an object, or of all objects in an array. */
+export function membersOf(expr: Expr): Argument[] {
+  if (expr.kind === 'literal' && expr.value.kind === 'null') return [];
+  return (expr.kind === 'tuple' ? expr.items : [expr]).flatMap((object) => {
+    if (object.kind !== 'object') {
+      fail('Incorrect JSON value type', 'Expected an object here, or an array of objects.', object.range);
+    }
+    return object.items.map(({ key, value }) => ({
+      name: (key as ExprOf<'json'>).text,
+      expr: value,
+      range: { ...key.range, end: value.range.end },
+    }));
+  });
+}
+
+const templates = new WeakMap<Expr, Expr>();
+
+/** A JSON string read as a template. */
+export function jsonTemplate(string: ExprOf<'json'>): Expr {
+  let template = templates.get(string);
+  if (!template) {
+    template = templateIn(sourceOf(string));
+    templates.set(string, template);
+  }
+  return template;
+}
+
+/** A JSON string read as a native expression. */
+export function jsonExpression(string: ExprOf<'json'>): Expr {
+  return expressionIn(sourceOf(string));
+}
+
+function sourceOf({ text, range }: ExprOf<'json'>): Source {
+  const verbatim = text.length === range.end - range.start - 2;
+  if (verbatim) return { file: range.file, start: range.start + 1, end: range.end - 1 };
+  return { file: { name: range.file.name, text }, start: 0, end: text.length, shownAt: range };
+}
+
+const SPACE = /[ \t\r\n]*/y;
+const STRING_STOP = /["\\\n]/g;
+const SCALAR = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
+
+class JsonReader {
+  private readonly text: string;
+  private at: number;
+
+  constructor(private readonly file: SourceFile) {
+    this.text = file.text;
+    this.at = file.text.startsWith('\ufeff') ? 1 : 0;
+  }
+
+  document(): Expr {
+    const root = this.value(0);
+    if (this.peek() !== undefined) this.fail('the end of the file');
+    return root;
+  }
+
+  private peek(): string | undefined {
+    SPACE.lastIndex = this.at;
+    SPACE.test(this.text);
+    this.at = SPACE.lastIndex;
+    return this.text[this.at];
+  }
+
+  private accept(character: string): boolean {
+    if (this.peek() !== character) return false;
+    this.at++;
+    return true;
+  }
+
+  private range(start: number, end = this.at): Range {
+    return { file: this.file, start, end };
+  }
+
+  private value(depth: number): Expr {
+    const first = this.peek();
+    const start = this.at;
+    if (depth > MAX_NESTING) failNesting(this.range(start - 1));
+    if (first === '"') return this.string();
+    if (first === '[')
+      return { kind: 'tuple', items: this.list(']', () => this.value(depth + 1)), range: this.range(start) };
+    if (first === '{')
+      return { kind: 'object', items: this.list('}', () => this.item(depth + 1)), range: this.range(start) };
+    return this.scalar();
+  }
+
+  private list<T>(close: string, read: () => T): T[] {
+    const items: T[] = [];
+    this.at++;
+    if (this.accept(close)) return items;
+    do {
+      const comma = this.at - 1;
+      if (this.peek() === close) fail('Invalid JSON', 'JSON allows no trailing comma.', this.range(comma, comma + 1));
+      items.push(read());
+    } while (this.accept(','));
+    if (!this.accept(close)) this.fail(`a comma or ${close}`);
+    return items;
+  }
+
+  private item(depth: number): ObjectItem {
+    if (this.peek() !== '"') this.fail('a name in double quotes');
+    const key = this.string();
+    if (!this.accept(':')) this.fail('a colon');
+    return { key, value: this.value(depth) };
+  }
+
+  private string(): Expr {
+    const { text, at: start } = this;
+    STRING_STOP.lastIndex = start + 1;
+    while (STRING_STOP.test(text) && text[STRING_STOP.lastIndex - 1] === '\\') STRING_STOP.lastIndex++;
+    this.at = STRING_STOP.lastIndex || text.length;
+    const range = this.range(start);
+    try {
+      const decoded: string = JSON.parse(text.slice(start, this.at));
+      // A round trip through UTF-8 replaces half a surrogate pair, as the peers do.
+      const escaped = decoded.length < this.at - start - 2;
+      return { kind: 'json', text: escaped ? Buffer.from(decoded).toString() : decoded, range };
+    } catch {
+      return fail(
+        'Invalid JSON string',
+        'A string must end on its line with a straight quote ("). Write a backslash as \\\\, a tab as \\t and a new line as \\n.',
+        range,
+      );
+    }
+  }
+
+  private scalar(): Expr {
+    const start = this.at;
+    SCALAR.lastIndex = start;
+    const word = SCALAR.exec(this.text)?.[0] ?? this.fail('a value');
+    this.at += word.length;
+    const range = this.range(start);
+    const keyword = word === 'true' ? TRUE : word === 'false' ? FALSE : word === 'null' ? NULL : undefined;
+    const value = keyword ?? numberValue(parseNumber(word) ?? fail('Invalid JSON', 'This number is too large.', range));
+    return { kind: 'literal', value, range };
+  }
+
+  private fail(expected: string): never {
+    const found = this.text[this.at];
+    if (found === undefined) fail('Invalid JSON', `The file ends where ${expected} should be.`, this.range(this.at));
+    const range = this.range(this.at, this.at + 1);
+    refuseDamage(range);
+    const comment = found === '/' || found === '#' ? 'JSON has no comments.' : undefined;
+    const advice = found === "'" ? 'JSON has no single quotes.' : found > '~' ? adviceOn(found) : comment;
+    return fail('Invalid JSON', `Expected ${expected} here.${advice ? ` ${advice}` : ''}`, range);
+  }
+}

@@ -1,0 +1,170 @@
+// What an expression or a body refers to, without evaluating it.
+import { collecting } from '../diag/index.js';
+import { generatedType } from './body.js';
+import { jsonTemplate, membersOf } from './json.js';
+import { keyword } from './static.js';
+import type { Access, Argument, Body, Expr, Variable } from './syntax.js';
+
+interface Uses {
+  readonly variables: Variable[];
+  readonly calls: string[];
+}
+
+/** The variables that no `for` inside the expression binds, in the order in which they are written. */
+export function variablesOf(expr: Expr): readonly Variable[] {
+  return usesOf(expr, visit).variables;
+}
+
+/** The names of the functions that are called. */
+export function callsOf(expr: Expr): readonly string[] {
+  return usesOf(expr, visit).calls;
+}
+
+/** The variables in all arguments and nested blocks, but for the iterators of `dynamic` blocks. */
+export function bodyVariables(body: Body): readonly Variable[] {
+  return usesOf(body, visitBody).variables;
+}
+
+export function bodyCalls(body: Body): readonly string[] {
+  return usesOf(body, visitBody).calls;
+}
+
+type Bound = readonly string[];
+
+const cache = new WeakMap<Expr | Body, Uses>();
+
+function usesOf<T extends Expr | Body>(node: T, collect: (node: T, bound: Bound, uses: Uses) => void): Uses {
+  let uses = cache.get(node);
+  if (!uses) {
+    uses = { variables: [], calls: [] };
+    collect(node, [], uses);
+    cache.set(node, uses);
+  }
+  return uses;
+}
+
+/** The expressions directly inside this one. */
+export function childrenOf(expr: Expr): readonly Expr[] {
+  switch (expr.kind) {
+    case 'literal':
+    case 'variable':
+      return [];
+    case 'traversal':
+      return [expr.source];
+    case 'index':
+      return [expr.source, expr.key];
+    case 'splat':
+      return [expr.source, ...keysIn(expr.each)];
+    case 'tuple':
+      return expr.items;
+    case 'object':
+      return expr.items.flatMap((item) => [item.key, item.value]);
+    case 'call':
+      return expr.args;
+    case 'unary':
+      return [expr.operand];
+    case 'binary':
+      return [expr.first, ...expr.rest.map((operation) => operation.operand)];
+    case 'conditional':
+      return [expr.condition, expr.whenTrue, expr.whenFalse];
+    case 'for':
+      return [expr.collection, expr.key, expr.value, expr.condition].filter((child) => child !== undefined);
+    case 'template':
+      return expr.parts;
+    case 'wrapped':
+      return [expr.inner];
+    case 'join':
+      return [expr.items];
+    case 'json': {
+      // A string that is no valid template may be meant as plain text. If not, evaluating it says so.
+      const template = expr.text.includes('{') ? collecting([], () => jsonTemplate(expr)) : undefined;
+      return template ? [template] : [];
+    }
+  }
+}
+
+function keysIn(accesses: readonly Access[]): Expr[] {
+  return accesses.flatMap((a) => (a.kind === 'computed' ? [a.key] : a.kind === 'splat' ? keysIn(a.each) : []));
+}
+
+function visit(expr: Expr, bound: Bound, uses: Uses): void {
+  if (expr.kind === 'variable') {
+    if (!bound.includes(expr.name)) uses.variables.push(expr);
+  } else if (expr.kind === 'for') {
+    const inner = [...bound, expr.valueName, expr.keyName ?? expr.valueName];
+    for (const child of childrenOf(expr)) visit(child, child === expr.collection ? bound : inner, uses);
+  } else if (expr.kind !== 'literal') {
+    if (expr.kind === 'call' && !uses.calls.includes(expr.name)) uses.calls.push(expr.name);
+    for (const child of childrenOf(expr)) visit(child, bound, uses);
+  }
+}
+
+/** `replaced` names what an override has replaced. */
+function visitBody(body: Body, bound: Bound, uses: Uses, replaced: readonly string[] = []): void {
+  if (body.kind === 'merged') {
+    visitBody(body.base, bound, uses, [...replaced, ...namesIn(body.override)]);
+    visitBody(body.override, bound, uses, replaced);
+  } else if (body.kind === 'json') {
+    for (const member of body.members) visitMember(member, bound, uses, replaced);
+  } else {
+    for (const { name, expr } of body.arguments.values()) if (!replaced.includes(name)) visit(expr, bound, uses);
+    for (const block of body.blocks) {
+      if (replaced.includes(generatedType(block))) continue;
+      if (block.type === 'dynamic' && block.body.kind === 'native') {
+        const inner = visitDynamic(generatedType(block), [...block.body.arguments.values()], bound, uses);
+        for (const nested of block.body.blocks) visitBody(nested.body, inner, uses);
+      } else visitBody(block.body, bound, uses);
+    }
+  }
+}
+
+/** Visits the arguments of a `dynamic` block, and returns what is bound in its content. */
+function visitDynamic(type: string, args: readonly Argument[], bound: Bound, uses: Uses): Bound {
+  const iterator = args.find(({ name }) => name === 'iterator');
+  const inner = [...bound, (iterator && keyword(iterator.expr)) ?? type];
+  for (const { name, expr } of args) {
+    if (name === 'for_each') visit(expr, bound, uses);
+    else if (name === 'labels') visit(expr, inner, uses);
+  }
+  return inner;
+}
+
+function namesIn(body: Body): string[] {
+  if (body.kind === 'merged') return [...namesIn(body.base), ...namesIn(body.override)];
+  if (body.kind === 'native') return [...body.arguments.keys(), ...body.blocks.map(generatedType)];
+  return body.members.flatMap((member) => jsonDynamicBlocks(member)?.map(({ type }) => type) ?? [member.name]);
+}
+
+/** Without a schema, a `dynamic` block in JSON is told from a map by its shape. */
+function jsonDynamicBlocks({ name, expr }: Argument): { type: string; members: Argument[] }[] | undefined {
+  if (name !== 'dynamic') return undefined;
+  const blocks = collecting([], () =>
+    membersOf(expr).flatMap((label) =>
+      (label.expr.kind === 'tuple' ? label.expr.items : [label.expr]).map((item) => ({
+        type: label.name,
+        members: membersOf(item),
+      })),
+    ),
+  );
+  const has = (members: Argument[], wanted: string): boolean => members.some((member) => member.name === wanted);
+  return blocks?.every(({ members }) => has(members, 'for_each') && has(members, 'content')) ? blocks : undefined;
+}
+
+function visitMember(member: Argument, bound: Bound, uses: Uses, replaced: readonly string[] = []): void {
+  const dynamicBlocks = jsonDynamicBlocks(member);
+  if (!dynamicBlocks && !replaced.includes(member.name)) visitJson(member.expr, bound, uses);
+  for (const { type, members } of dynamicBlocks ?? []) {
+    if (replaced.includes(type)) continue;
+    const inner = visitDynamic(type, members, bound, uses);
+    for (const { name, expr } of members) if (name === 'content') visitJson(expr, inner, uses);
+  }
+}
+
+function visitJson(expr: Expr, bound: Bound, uses: Uses): void {
+  if (expr.kind === 'tuple') {
+    for (const item of expr.items) visitJson(item, bound, uses);
+  } else if (expr.kind === 'object') {
+    for (const { key } of expr.items) visit(key, bound, uses);
+    for (const member of membersOf(expr)) visitMember(member, bound, uses);
+  } else visit(expr, bound, uses);
+}
