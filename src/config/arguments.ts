@@ -1,0 +1,169 @@
+// Readers for the arguments that several kinds of block share.
+import { type InstanceKey, type Segment, type Target, targetOf } from '../addr/index.js';
+import { fail, type Range } from '../diag/index.js';
+import {
+  type Block,
+  type Content,
+  content,
+  type Expr,
+  isIdentifier,
+  type Step,
+  staticExpr,
+  staticList,
+  type Variable,
+} from '../hcl/index.js';
+import { constant } from '../lang/index.js';
+import { BOOL, convert, type Path, STRING, type Type, toSafeInteger, type Value, ValueError } from '../value/index.js';
+import type { AddressPart, Condition, ProviderName, Repetition } from './model.js';
+
+/** Converts, or fails with `summary` and a detail that starts with `what`. */
+export function convertAt(value: Value, type: Type, summary: string, what: string, range?: Range): Value {
+  try {
+    return convert(value, type);
+  } catch (caught) {
+    if (!(caught instanceof ValueError)) throw caught;
+    return fail(summary, `${what}: ${caught.message}.`, range);
+  }
+}
+
+function constantArgument(body: Content, name: string, type: Type): Value | undefined {
+  const expr = body.arguments.get(name)?.expr;
+  return expr && convertAt(constant(expr), type, 'Unsuitable value type', `Unsuitable value for "${name}"`, expr.range);
+}
+
+export function stringArgument(body: Content, name: string): string | undefined {
+  const value = constantArgument(body, name, STRING);
+  return value?.kind === 'string' ? value.value : undefined;
+}
+
+export function boolArgument(body: Content, name: string, fallback = false): boolean {
+  const value = constantArgument(body, name, BOOL);
+  return value?.kind === 'bool' ? value.value : fallback;
+}
+
+export function checkLabels(block: Block): void {
+  const bad = block.labels.find((label) => !isIdentifier(label));
+  if (bad === undefined) return;
+  const rule = 'A name starts with a letter or an underscore, and holds only letters, digits, underscores and dashes.';
+  fail(`Invalid ${block.type} name`, `${JSON.stringify(bad)} is not a valid name. ${rule}`, block.range);
+}
+
+/** Old configurations quote keywords and references, which the peers still accept. */
+export function unquoted(expr: Expr): Expr {
+  const plain = staticExpr(expr);
+  if (plain.kind !== 'literal' || plain.value.kind !== 'string') return plain;
+  const [name = '', ...rest] = plain.value.value.split('.');
+  if (![name, ...rest].every(isIdentifier)) return plain;
+  const { range } = plain;
+  return { kind: 'variable', name, steps: rest.map((each) => ({ kind: 'attribute', name: each, range })), range };
+}
+
+export function traversal(expr: Expr, what: string): Variable {
+  const plain = unquoted(expr);
+  if (plain.kind === 'variable') return plain;
+  return fail(
+    'Invalid expression',
+    `${what} must be a plain reference: a name, attributes and literal indexes.`,
+    expr.range,
+  );
+}
+
+/** The instance key that a value stands for, if it can be one. */
+export function keyOf(value: Value): InstanceKey {
+  if (value.kind === 'string') return value.value;
+  return value.kind === 'number' ? toSafeInteger(value.value) : undefined;
+}
+
+export function pathOf(steps: readonly Step[]): Path {
+  return steps.map((step) => {
+    if (step.kind === 'attribute') return step.name;
+    return {
+      key: keyOf(step.key) ?? fail('Invalid index', 'An index must be a string or a whole number.', step.range),
+    };
+  });
+}
+
+/** Splits `a.b[expr].c` into its names, each with the key that follows it. */
+export function addressParts(expr: Expr, what: string): AddressPart[] {
+  const parts: AddressPart[] = [];
+  const invalid = (): never =>
+    fail('Invalid address', `${what} must be the address of a resource or a module.`, expr.range);
+  const addKey = (key: Expr): void => {
+    const last = parts.pop()!;
+    parts.push(last.key ? invalid() : { name: last.name, key });
+  };
+  const visit = (node: Expr): void => {
+    if (node.kind === 'variable') parts.push({ name: node.name });
+    else if (node.kind === 'traversal' || node.kind === 'index') visit(node.source);
+    else invalid();
+    if (node.kind === 'index') addKey(node.key);
+    if (node.kind !== 'variable' && node.kind !== 'traversal') return;
+    for (const step of node.steps) {
+      if (step.kind === 'attribute') parts.push({ name: step.name });
+      else addKey({ kind: 'literal', value: step.key, range: step.range });
+    }
+  };
+  visit(staticExpr(expr));
+  return parts;
+}
+
+export function staticTarget(expr: Expr, what: string): Target {
+  const segments = addressParts(expr, what).map(
+    ({ name, key }): Segment => ({ name, key: key && keyOf(constant(key)) }),
+  );
+  return (
+    targetOf(segments) ?? fail('Invalid address', `${what} must be the address of a resource or a module.`, expr.range)
+  );
+}
+
+export function providerName(expr: Expr): ProviderName {
+  const plain = unquoted(expr);
+  if (plain.kind === 'index' || (plain.kind === 'variable' && plain.steps.some((step) => step.kind === 'index'))) {
+    refuse("OpenTofu's provider instances (for_each in a provider block)", expr.range);
+  }
+  if (plain.kind !== 'variable' || plain.steps.length > 1) {
+    fail('Invalid provider configuration reference', 'Write the name of a provider, or NAME.ALIAS.', expr.range);
+  }
+  const [step] = plain.steps;
+  return { name: plain.name, alias: step?.kind === 'attribute' ? step.name : undefined };
+}
+
+export function dependsOn(body: Content): Variable[] {
+  const expr = body.arguments.get('depends_on')?.expr;
+  return expr ? staticList(expr).map((item) => traversal(item, 'An entry of depends_on')) : [];
+}
+
+/** `lifecycle` may hold OpenTofu's `enabled`. */
+export function repetition(body: Content, lifecycle?: Content): Repetition | undefined {
+  const [first, second] = (['count', 'for_each', 'enabled'] as const).flatMap((kind) => {
+    const expr = (kind === 'enabled' ? lifecycle : body)?.arguments.get(kind)?.expr;
+    return expr ? [{ kind, expr }] : [];
+  });
+  if (first && second) {
+    fail(`Invalid combination of "${first.kind}" and "${second.kind}"`, 'Use only one of them.', second.expr.range);
+  }
+  return first;
+}
+
+export function blocksOf(body: Content, type: string): Block[] {
+  return body.blocks.filter((block) => block.type === type);
+}
+
+export function singleBlock(body: Content, type: string): Block | undefined {
+  const [first, second] = blocksOf(body, type);
+  if (second) fail(`Duplicate ${type} block`, `Only one ${type} block is allowed here.`, second.range);
+  return first;
+}
+
+export function conditions(body: Content, type: string): Condition[] {
+  const names = ['condition', 'error_message'];
+  return blocksOf(body, type).map((block) => {
+    const { arguments: found } = content(block.body, { arguments: names, required: names });
+    return { condition: found.get('condition')!.expr, message: found.get('error_message')!.expr };
+  });
+}
+
+/** For a feature of the peers that ordo lacks. */
+export function refuse(feature: string, range: Range): never {
+  return fail('Unsupported feature', `ordo does not support ${feature}. See docs/compatibility.md.`, range);
+}

@@ -1,0 +1,96 @@
+// `provider`, `module` and `check` blocks.
+import { fail } from '../diag/index.js';
+import {
+  type Block,
+  content,
+  type Expr,
+  isIdentifier,
+  justArguments,
+  mergeBodies,
+  partialContent,
+} from '../hcl/index.js';
+import {
+  checkLabels,
+  conditions,
+  dependsOn,
+  providerName,
+  refuse,
+  repetition,
+  singleBlock,
+  stringArgument,
+} from './arguments.js';
+import {
+  type Check,
+  type ModuleCall,
+  type ProviderBlock,
+  type ProviderName,
+  providerKey,
+  type Resource,
+} from './model.js';
+import { decodeResource } from './resource.js';
+import { constraintText } from './settings.js';
+
+export function decodeProvider(block: Block): ProviderBlock {
+  const body = partialContent(block.body, { arguments: ['alias', 'version', 'for_each'], blocks: { _: [] } });
+  const forEach = body.arguments.get('for_each');
+  if (forEach) refuse("OpenTofu's provider instances (for_each in a provider block)", forEach.range);
+  const alias = stringArgument(body, 'alias');
+  if (alias !== undefined && !isIdentifier(alias)) {
+    fail('Invalid provider configuration alias', 'An alias must be a valid name.', body.arguments.get('alias')!.range);
+  }
+  const version = body.arguments.get('version')?.expr;
+  const escaped = singleBlock(body, '_');
+  return {
+    name: block.labels[0]!,
+    alias,
+    body: escaped ? mergeBodies(body.rest, escaped.body) : body.rest,
+    version: version && constraintText(version),
+    range: block.range,
+  };
+}
+
+function passedProviders(expr: Expr | undefined): Map<string, ProviderName> {
+  if (!expr) return new Map();
+  if (expr.kind !== 'object') fail('Invalid providers argument', 'Write a map such as { aws = aws.west }.', expr.range);
+  return new Map(expr.items.map(({ key, value }) => [providerKey(providerName(key)), providerName(value)]));
+}
+
+export function decodeCall(block: Block): ModuleCall {
+  const body = partialContent(block.body, {
+    arguments: ['source', 'version', 'count', 'for_each', 'depends_on', 'providers'],
+    required: ['source'],
+    blocks: { lifecycle: [], _: [] },
+  });
+  const lifecycle = singleBlock(body, 'lifecycle');
+  const escaped = singleBlock(body, '_');
+  return {
+    name: block.labels[0]!,
+    source: body.arguments.get('source')!.expr,
+    version: body.arguments.get('version')?.expr,
+    inputs: justArguments(escaped ? mergeBodies(body.rest, escaped.body) : body.rest),
+    repetition: repetition(body, lifecycle && content(lifecycle.body, { arguments: ['enabled'] })),
+    dependsOn: dependsOn(body),
+    providers: passedProviders(body.arguments.get('providers')?.expr),
+    range: block.range,
+  };
+}
+
+export function decodeCheck(block: Block): { check: Check; data?: Resource } {
+  const name = block.labels[0]!;
+  const body = content(block.body, { arguments: [], blocks: { assert: [], data: ['type', 'name'] } });
+  const check = { name, assertions: conditions(body, 'assert'), range: block.range };
+  if (check.assertions.length === 0)
+    fail('Zero assert blocks', 'A check block needs at least one assert block.', block.range);
+  const nested = singleBlock(body, 'data');
+  if (!nested) return { check };
+  checkLabels(nested);
+  const data = { ...decodeResource('data', [nested]), check: name };
+  if (data.repetition) {
+    fail(
+      `Invalid "${data.repetition.kind}" argument`,
+      'A data source in a check block cannot be repeated.',
+      data.repetition.expr.range,
+    );
+  }
+  return { check, data };
+}

@@ -1,0 +1,84 @@
+// What follows from the static graph for each resource.
+import { formatName, within } from '../addr/index.js';
+import type { Variable } from '../hcl/index.js';
+import { graphOf, type Item } from './graph.js';
+import type { Config } from './model.js';
+import { resolveReference } from './reference.js';
+import { resourceUses } from './uses.js';
+
+/** `items`, and all that they need. */
+export function withNeeds(items: Iterable<Item>): Set<Item> {
+  const found = new Set(items);
+  for (const item of found) for (const need of item.needs) found.add(need.item);
+  return found;
+}
+
+const NONE: readonly string[] = [];
+const closures = new WeakMap<Item, readonly string[]>();
+
+function union(a: readonly string[], b: readonly string[]): readonly string[] {
+  if (a === b || b.length === 0) return a;
+  if (a.length === 0) return b;
+  const merged: string[] = [];
+  let [i, j] = [0, 0];
+  while (i < a.length && j < b.length) {
+    const next = a[i]! < b[j]! ? a[i]! : b[j]!;
+    merged.push(next);
+    if (a[i] === next) i++;
+    if (b[j] === next) j++;
+  }
+  const all = merged.concat(a.slice(i), b.slice(j));
+  return all.length === a.length ? a : all.length === b.length ? b : all;
+}
+
+/** The resources that an item needs, directly or not, sorted. */
+export function resourcesBehind(start: Item): readonly string[] {
+  const stack = [start];
+  for (let item = stack.at(-1); item; item = stack.at(-1)) {
+    const depth = stack.length;
+    if (!closures.has(item)) for (const need of item.needs) if (!closures.has(need.item)) stack.push(need.item);
+    if (stack.length > depth) continue;
+    stack.pop();
+    if (closures.has(item)) continue;
+    const needed = [...new Set(item.needs.map((need) => need.item))];
+    const direct = needed.filter((each) => each.resource).map((each) => each.id);
+    closures.set(
+      item,
+      needed.map((each) => closures.get(each)!).reduce(union, direct.length > 0 ? direct.sort() : NONE),
+    );
+  }
+  return closures.get(start)!;
+}
+
+/** What the state stores as a resource's `dependencies`. `resource` is spelled by `formatConfigResource`. */
+export function dependenciesOf(root: Config, resource: string): readonly string[] {
+  const item = graphOf(root).get(resource);
+  return item ? resourcesBehind(item) : NONE;
+}
+
+/** The resources that have `create_before_destroy`, or that one with it depends on. */
+export function createdBeforeDestroy(root: Config): Set<string> {
+  const declaring = [...graphOf(root).values()].filter((item) => item.resource?.createBeforeDestroy);
+  return new Set([...withNeeds(declaring)].filter((item) => item.resource).map((item) => item.id));
+}
+
+/** The resources whose pending changes put off a data source's read until the apply. */
+export function deferringResources(root: Config, item: Item): readonly string[] {
+  const { resource, config } = item;
+  if (!resource) return NONE;
+  if (resource.preconditions.length + resource.postconditions.length > 0) return resourcesBehind(item);
+  const named = (where: Config, variable: Variable, modulesToo: boolean): readonly string[] => {
+    const reference = resolveReference(where, variable);
+    if (reference.kind === 'resource') return [within(where.address, formatName(reference.resource))];
+    if (!modulesToo || (reference.kind !== 'call' && reference.kind !== 'output')) return NONE;
+    return dependenciesOf(root, within(where.address, `module.${reference.call.name}`));
+  };
+  const found = [
+    ...resourceUses(resource).flatMap((variable) => named(config, variable, false)),
+    ...resource.dependsOn.flatMap((variable) => named(config, variable, true)),
+  ];
+  for (let caller = config.caller; caller; caller = caller.config.caller) {
+    for (const variable of caller.call.dependsOn) found.push(...named(caller.config, variable, true));
+  }
+  return [...new Set(found)];
+}

@@ -1,0 +1,230 @@
+// The static reference graph: one item for each block of each module in the tree.
+import { formatName, type InstanceKey, providerConfigId, within } from '../addr/index.js';
+import { collecting, type Diagnostic, fail, type Range, throwIfErrors } from '../diag/index.js';
+import { bodyVariables, type Variable } from '../hcl/index.js';
+import { keyOf } from './arguments.js';
+import { allConfigs, type Config, type Resource } from './model.js';
+import { checkProviders, type ProviderConfig, resolveProvider } from './providers.js';
+import { resolveReference } from './reference.js';
+import { conditionUses, expressionUses, importUses, provisionerUses, resourceUses } from './uses.js';
+
+export interface Item {
+  /** Such as `module.a.var.x`. A resource's is its `formatConfigResource`. */
+  readonly id: string;
+  readonly config: Config;
+  /** `expansion` decides a module's instances, and all in the module need it; `call` needs all in the module. */
+  readonly kind:
+    | 'variable'
+    | 'validation'
+    | 'local'
+    | 'output'
+    | 'resource'
+    | 'provider'
+    | 'expansion'
+    | 'call'
+    | 'check'
+    | 'import';
+  readonly resource?: Resource;
+  readonly needs: Need[];
+  range?: Range;
+}
+
+export interface Need {
+  readonly item: Item;
+  /** Only this instance of the resource, or of the module whose output it is. */
+  readonly key?: InstanceKey;
+}
+
+/** By id, each item after all that it needs. */
+export type Graph = ReadonlyMap<string, Item>;
+
+class Builder {
+  readonly items = new Map<string, Item>();
+  readonly diagnostics: Diagnostic[] = [];
+
+  item(config: Config, kind: Item['kind'], name: string, resource?: Resource): Item {
+    const id = kind === 'provider' ? name : within(config.address, name);
+    let item = this.items.get(id);
+    if (!item) {
+      item = { id, config, kind, resource, needs: [] };
+      this.items.set(id, item);
+      if (config.caller) item.needs.push({ item: this.expansion(config.caller.config, config.caller.call.name) });
+    }
+    return item;
+  }
+
+  expansion(config: Config, call: string): Item {
+    return this.item(config, 'expansion', `module.${call} (expand)`);
+  }
+
+  resource(config: Config, resource: Resource): Item {
+    return this.item(config, 'resource', formatName(resource), resource);
+  }
+
+  provider({ addr, config }: ProviderConfig): Item {
+    return this.item(config, 'provider', providerConfigId(addr));
+  }
+
+  needOf(config: Config, variable: Variable): Need | undefined {
+    const reference = resolveReference(config, variable);
+    switch (reference.kind) {
+      case 'variable':
+        return { item: this.item(config, 'variable', `var.${reference.variable.name}`) };
+      case 'local':
+        return { item: this.item(config, 'local', `local.${reference.local.name}`) };
+      case 'resource':
+        return { item: this.resource(config, reference.resource), key: reference.key };
+      case 'call':
+        return { item: this.item(config, 'call', `module.${reference.call.name}`) };
+      case 'output': {
+        const child = config.children.get(reference.call.name)!;
+        return { item: this.item(child, 'output', `output.${reference.output.name}`), key: reference.key };
+      }
+      case 'symbol':
+        return undefined;
+    }
+  }
+
+  /** Makes `item` need what `variables` name in `config`. With `maySelfRefer`, names of `item` itself are passed over. */
+  link(item: Item, range: Range, variables: readonly Variable[], config = item.config, maySelfRefer = false): Item {
+    item.range ??= range;
+    for (const variable of variables) {
+      collecting(this.diagnostics, () => {
+        const need = this.needOf(config, variable);
+        if (need?.item === item && maySelfRefer) return;
+        if (need?.item === item) fail('Self-referential block', `${item.id} may not refer to itself.`, variable.range);
+        const check = need?.item.resource?.check;
+        if (check && item.id !== within(config.address, `check.${check}`)) {
+          fail(
+            'Reference to scoped resource',
+            `${need.item.id} can be used only inside check "${check}".`,
+            variable.range,
+          );
+        }
+        if (need) item.needs.push(need);
+      });
+    }
+    return item;
+  }
+
+  addResource(config: Config, resource: Resource): Item {
+    const item = this.link(this.resource(config, resource), resource.range, [
+      ...resourceUses(resource),
+      ...resource.dependsOn,
+    ]);
+    this.link(item, resource.range, resource.provisioners.flatMap(provisionerUses), config, true);
+    collecting(this.diagnostics, () => {
+      item.needs.push({ item: this.provider(resolveProvider(config, resource.provider, resource.range)) });
+      for (const { resource: name, key, range } of resource.triggers) {
+        const trigger = config.module.resources.get(name);
+        if (!trigger) fail('Reference to undeclared resource', `There is no resource "${name}" in this module.`, range);
+        item.needs.push({
+          item: this.resource(config, trigger),
+          key: key?.kind === 'literal' ? keyOf(key.value) : undefined,
+        });
+      }
+    });
+    return item;
+  }
+
+  addModule(config: Config): void {
+    const { module, caller } = config;
+    const members: Item[] = [];
+    this.diagnostics.push(...checkProviders(config));
+    for (const { name, range, validations } of module.variables.values()) {
+      const input = caller?.call.inputs.get(name);
+      members.push(
+        this.link(
+          this.item(config, 'variable', `var.${name}`),
+          input?.range ?? range,
+          expressionUses([input?.expr]),
+          caller?.config,
+        ),
+      );
+      if (validations.length > 0)
+        this.link(this.item(config, 'validation', `var.${name} (validation)`), range, conditionUses(validations));
+    }
+    for (const { name, range, expr } of module.locals.values()) {
+      members.push(this.link(this.item(config, 'local', `local.${name}`), range, expressionUses([expr])));
+    }
+    for (const { name, range, expr, dependsOn, preconditions } of module.outputs.values()) {
+      const uses = [...expressionUses([expr]), ...dependsOn, ...conditionUses(preconditions)];
+      members.push(this.link(this.item(config, 'output', `output.${name}`), range, uses));
+    }
+    for (const resource of module.resources.values()) {
+      const item = this.addResource(config, resource);
+      if (!resource.check) members.push(item);
+    }
+    for (const block of module.providers.values()) {
+      collecting(this.diagnostics, () => {
+        const provider = resolveProvider(config, block, block.range);
+        if (provider.block === block) this.link(this.provider(provider), block.range, bodyVariables(block.body));
+      });
+    }
+    for (const { name, range, repetition, dependsOn } of module.calls.values()) {
+      const expansion = this.link(this.expansion(config, name), range, [
+        ...expressionUses([repetition?.expr]),
+        ...dependsOn,
+      ]);
+      const call = this.link(this.item(config, 'call', `module.${name}`), range, []);
+      call.needs.push({ item: expansion });
+      members.push(call);
+    }
+    for (const { name, range, assertions } of module.checks.values()) {
+      this.link(this.item(config, 'check', `check.${name}`), range, conditionUses(assertions));
+    }
+    if (!caller) return;
+    const call = this.item(caller.config, 'call', `module.${caller.call.name}`);
+    for (const item of members) call.needs.push({ item });
+  }
+
+  addImports(root: Config): void {
+    for (const block of root.module.imports) {
+      const item = this.link(this.item(root, 'import', `${block.resource} (import)`), block.range, importUses(block));
+      this.items.get(block.resource)?.needs.push({ item });
+    }
+  }
+}
+
+/** Depth first without recursion, since a chain of references may be very long. */
+function sorted(items: Iterable<Item>): Map<string, Item> {
+  const done = new Map<string, Item>();
+  const open = new Set<Item>();
+  for (const start of items) {
+    const stack = done.has(start.id) ? [] : [{ item: start, next: 0 }];
+    for (let top = stack.at(-1); top; top = stack.at(-1)) {
+      open.add(top.item);
+      const needed = top.item.needs[top.next++]?.item;
+      if (!needed) {
+        open.delete(top.item);
+        done.set(top.item.id, top.item);
+        stack.pop();
+      } else if (open.has(needed)) {
+        const cycle = stack.slice(stack.findIndex(({ item }) => item === needed)).map(({ item }) => item.id);
+        const shown = cycle.length > 20 ? [...cycle.slice(0, 20), `and ${cycle.length - 20} more`] : cycle;
+        fail(
+          `Cycle: ${shown.join(', ')}`,
+          'Each of these needs the next, and the last needs the first. Remove one of the references.',
+          needed.range,
+        );
+      } else if (!done.has(needed.id)) stack.push({ item: needed, next: 0 });
+    }
+  }
+  return done;
+}
+
+const graphs = new WeakMap<Config, Graph>();
+
+/** Throws if a reference is undeclared, or if references form a cycle. */
+export function graphOf(root: Config): Graph {
+  let graph = graphs.get(root);
+  if (!graph) {
+    const builder = new Builder();
+    for (const config of allConfigs(root)) builder.addModule(config);
+    builder.addImports(root);
+    throwIfErrors(builder.diagnostics);
+    graph = sorted(builder.items.values());
+    graphs.set(root, graph);
+  }
+  return graph;
+}

@@ -1,0 +1,14 @@
+export { convertAt, keyOf, pathOf } from './arguments.js';
+export * from './dependencies.js';
+export * from './early.js';
+export * from './files.js';
+export * from './graph.js';
+export * from './instance-graph.js';
+export * from './model.js';
+export * from './module.js';
+export * from './providers.js';
+export * from './reference.js';
+export * from './tree.js';
+export * from './uses.js';
+export { conform } from './values.js';
+export * from './version.js';

@@ -1,0 +1,104 @@
+// The static graph, spread over module and resource instances.
+import {
+  formatInstance,
+  formatKey,
+  formatModule,
+  formatResource,
+  type InstanceAddr,
+  type InstanceKey,
+  type ModulePath,
+  within,
+} from '../addr/index.js';
+import { graphOf, type Item, type Need } from './graph.js';
+import type { Config } from './model.js';
+
+export interface InstanceNode {
+  readonly needs: readonly string[];
+  readonly firm?: boolean;
+}
+
+/** One instance of a module, as far as the addresses of resources reveal it. */
+interface Place {
+  readonly path: ModulePath;
+  readonly parent?: Place;
+  readonly children: Map<string, Map<InstanceKey, Place>>;
+}
+
+function enter(place: Place, name: string, key: InstanceKey): Place {
+  const instances = place.children.get(name) ?? new Map<InstanceKey, Place>();
+  place.children.set(name, instances);
+  if (!instances.has(key))
+    instances.set(key, { path: [...place.path, { name, key }], parent: place, children: new Map() });
+  return instances.get(key)!;
+}
+
+/** The instances of the needed item's module that matter to an item in `from`. */
+function placesOf({ item, key }: Need, from: Place): Place[] {
+  const depth = item.config.path.length;
+  if (depth > from.path.length) {
+    const name = item.config.path[depth - 1]!;
+    const known = from.children.get(name);
+    // A module without resources still passes references through.
+    return key === undefined && known ? [...known.values()] : [enter(from, name, key)];
+  }
+  let place = from;
+  while (place.path.length > depth) place = place.parent!;
+  return [place];
+}
+
+/**
+ * What each of `instances` refers to, directly or through other nodes. An instance's key is its address.
+ * No edge joins two instances of one module, unless references lead out of one and into the other.
+ */
+export function referenceGraph(root: Config, instances: Iterable<InstanceAddr>): Map<string, InstanceNode> {
+  const items = graphOf(root);
+  const top: Place = { path: [], children: new Map() };
+  const members = new Map<string, { place: Place; item: Item; addresses: Set<string> }>();
+  for (const addr of instances) {
+    const resource = formatResource(addr);
+    if (!members.has(resource)) {
+      const item = items.get(formatResource({ ...addr, module: addr.module.map(({ name }) => ({ name })) }));
+      if (!item) continue;
+      members.set(resource, {
+        place: addr.module.reduce((place, step) => enter(place, step.name, step.key), top),
+        item,
+        addresses: new Set(),
+      });
+    }
+    members.get(resource)!.addresses.add(formatInstance(addr));
+  }
+
+  const graph = new Map<string, InstanceNode>();
+  const queue = new Map<string, { place: Place; item: Item }>();
+  const visit = (item: Item, place: Place): string => {
+    const name =
+      item.kind === 'provider'
+        ? item.id
+        : within(formatModule(place.path), item.id.slice(item.config.address.length).replace(/^\./, ''));
+    if (!queue.has(name)) queue.set(name, { item, place });
+    return name;
+  };
+  const keysOf = (need: Need, from: Place): string[] =>
+    placesOf(need, from).map((place) => {
+      const name = visit(need.item, place);
+      if (!need.item.resource) return name;
+      const one = name + formatKey(need.key);
+      return need.key !== undefined && members.get(name)?.addresses.has(one) ? one : `${name} (all)`;
+    });
+
+  for (const { item, place } of members.values()) visit(item, place);
+  for (const [name, { item, place }] of queue) {
+    const needs = [...new Set(item.needs.flatMap((need) => keysOf(need, place)))];
+    const firm = item.kind === 'provider' || item.resource?.mode === 'ephemeral';
+    if (!item.resource) {
+      graph.set(name, { needs, firm });
+      continue;
+    }
+    const addresses = [...(members.get(name)?.addresses ?? [])];
+    const node = { needs: [`${name} (block)`] };
+    graph.set(`${name} (block)`, { needs, firm });
+    graph.set(`${name} (all)`, addresses.length > 0 ? { needs: addresses } : node);
+    for (const address of addresses) graph.set(address, node);
+  }
+  return graph;
+}

@@ -1,0 +1,237 @@
+import type { InstanceKey, ProviderSource, ResourceName, Target } from '../addr/index.js';
+import type { Diagnostic, Range, SourceFile } from '../diag/index.js';
+import type { Body, Expr, Variable } from '../hcl/index.js';
+import type { TypeDefaults } from '../lang/index.js';
+import type { Path, Type, Value } from '../value/index.js';
+
+/** A `validation`, `precondition`, `postcondition` or `assert` block. */
+export interface Condition {
+  readonly condition: Expr;
+  readonly message: Expr;
+}
+
+export interface Typed {
+  readonly type: Type;
+  readonly defaults?: TypeDefaults;
+}
+
+export interface InputVariable extends Typed {
+  readonly name: string;
+  /** Whether the block has a `type`. It decides how text from the command line is read. */
+  readonly typed: boolean;
+  /** Already converted to `type`. Absent if the variable is required. */
+  readonly default?: Value;
+  readonly description?: string;
+  readonly deprecated?: string;
+  readonly sensitive: boolean;
+  readonly ephemeral: boolean;
+  readonly nullable: boolean;
+  readonly validations: readonly Condition[];
+  readonly range: Range;
+}
+
+export interface Local {
+  readonly name: string;
+  readonly expr: Expr;
+  readonly range: Range;
+}
+
+export interface Output {
+  readonly name: string;
+  readonly expr: Expr;
+  readonly constraint?: Typed;
+  readonly description?: string;
+  readonly deprecated?: string;
+  readonly sensitive: boolean;
+  readonly ephemeral: boolean;
+  readonly dependsOn: readonly Variable[];
+  readonly preconditions: readonly Condition[];
+  readonly range: Range;
+}
+
+/** How a block turns into instances. Without one it has a single instance. */
+export interface Repetition {
+  readonly kind: 'count' | 'for_each' | 'enabled';
+  readonly expr: Expr;
+}
+
+/** A provider configuration by its name within one module, such as `aws.west`. */
+export interface ProviderName {
+  readonly name: string;
+  readonly alias?: string;
+}
+
+export interface ProviderBlock extends ProviderName {
+  readonly body: Body;
+  readonly version?: string;
+  readonly range: Range;
+}
+
+export interface RequiredProvider {
+  readonly source: ProviderSource;
+  /** Whether the user wrote the source's host. */
+  readonly explicitHost: boolean;
+  readonly constraint?: string;
+  /** From `configuration_aliases`. */
+  readonly aliases: readonly string[];
+  readonly range: Range;
+}
+
+export interface ProvisionerBlock {
+  readonly type: string;
+  readonly body: Body;
+  readonly when: 'create' | 'destroy';
+  readonly continueOnFailure: boolean;
+  /** Its own `connection` block over that of its resource. */
+  readonly connection?: Body;
+  readonly range: Range;
+}
+
+/** An entry of `replace_triggered_by`. */
+export interface Trigger {
+  readonly resource: string;
+  /** A literal, or an expression over `count.index` or `each`. */
+  readonly key?: Expr;
+  readonly path: Path;
+  readonly range: Range;
+}
+
+export interface Lifecycle {
+  readonly createBeforeDestroy: boolean;
+  readonly preventDestroy: boolean;
+  readonly ignoreChanges: readonly Path[] | 'all';
+  readonly triggers: readonly Trigger[];
+  readonly preconditions: readonly Condition[];
+  readonly postconditions: readonly Condition[];
+}
+
+/** A `resource`, `data` or `ephemeral` block. */
+export interface Resource extends ResourceName, Lifecycle {
+  /** What is left for the provider's schema. */
+  readonly body: Body;
+  readonly provider: ProviderName;
+  readonly repetition?: Repetition;
+  readonly dependsOn: readonly Variable[];
+  readonly provisioners: readonly ProvisionerBlock[];
+  /** The `check` block that holds this data source. */
+  readonly check?: string;
+  readonly range: Range;
+}
+
+export interface ModuleCall {
+  readonly name: string;
+  readonly source: Expr;
+  readonly version?: Expr;
+  readonly inputs: ReadonlyMap<string, { readonly expr: Expr; readonly range: Range }>;
+  readonly repetition?: Repetition;
+  readonly dependsOn: readonly Variable[];
+  /** The caller's configuration for each name in the module, by `providerKey`. */
+  readonly providers: ReadonlyMap<string, ProviderName>;
+  readonly range: Range;
+}
+
+export interface Check {
+  readonly name: string;
+  readonly assertions: readonly Condition[];
+  readonly range: Range;
+}
+
+/** Both ends are relative to the module that holds the block. */
+export interface Moved {
+  readonly from: Target;
+  readonly to: Target;
+  readonly range: Range;
+}
+
+export interface Removed {
+  readonly from: Target;
+  readonly destroy: boolean;
+  readonly provisioners: readonly ProvisionerBlock[];
+  readonly range: Range;
+}
+
+/** A name in an address, whose key may have to be evaluated. */
+export interface AddressPart {
+  readonly name: string;
+  readonly key?: Expr;
+}
+
+export interface Import {
+  readonly to: readonly AddressPart[];
+  /** The block that `to` names, spelled by `formatConfigResource`. */
+  readonly resource: string;
+  readonly id?: Expr;
+  readonly identity?: Expr;
+  readonly forEach?: Expr;
+  readonly provider?: ProviderName;
+  readonly range: Range;
+}
+
+export interface BackendBlock {
+  readonly type: string;
+  readonly body: Body;
+  readonly range: Range;
+}
+
+/** What the `terraform` blocks say. */
+export interface Settings {
+  readonly requiredProviders: ReadonlyMap<string, RequiredProvider>;
+  readonly providerMeta: ReadonlyMap<string, Body>;
+  readonly backend?: BackendBlock;
+}
+
+/** The files of one folder, with overrides merged in. */
+export interface Module extends Settings {
+  /** Relative to the project, with forward slashes; `.` for the root module. */
+  readonly dir: string;
+  /** All that was read from the folder, rule files included. */
+  readonly files: readonly SourceFile[];
+  readonly variables: ReadonlyMap<string, InputVariable>;
+  readonly locals: ReadonlyMap<string, Local>;
+  readonly outputs: ReadonlyMap<string, Output>;
+  /** By `formatName`. */
+  readonly resources: ReadonlyMap<string, Resource>;
+  readonly calls: ReadonlyMap<string, ModuleCall>;
+  /** By `providerKey`. */
+  readonly providers: ReadonlyMap<string, ProviderBlock>;
+  readonly checks: ReadonlyMap<string, Check>;
+  readonly moved: readonly Moved[];
+  readonly removed: readonly Removed[];
+  readonly imports: readonly Import[];
+  readonly warnings: readonly Diagnostic[];
+}
+
+/** A module in its place in the tree of calls. */
+export interface Config {
+  readonly module: Module;
+  /** Such as `module.a.module.b`; empty for the root. */
+  readonly address: string;
+  /** The names of the calls that lead here. */
+  readonly path: readonly string[];
+  /** Absent for the root. `source` and `version` are the call's, evaluated. */
+  readonly caller?: {
+    readonly config: Config;
+    readonly call: ModuleCall;
+    readonly source: string;
+    readonly version?: string;
+  };
+  readonly children: ReadonlyMap<string, Config>;
+}
+
+export function providerKey({ name, alias }: ProviderName): string {
+  return alias ? `${name}.${alias}` : name;
+}
+
+/** The module and all below it, parents first. */
+export function allConfigs(config: Config): Config[] {
+  const all = [config];
+  for (const each of all) all.push(...each.children.values());
+  return all;
+}
+
+export function configAt(
+  root: Config,
+  path: readonly { readonly name: string; readonly key?: InstanceKey }[],
+): Config | undefined {
+  return path.reduce<Config | undefined>((config, step) => config?.children.get(step.name), root);
+}

@@ -1,0 +1,110 @@
+import type { Mode } from '../addr/index.js';
+import { fail } from '../diag/index.js';
+import {
+  type Block,
+  type BodySpec,
+  type Content,
+  content,
+  type Expr,
+  emptyBody,
+  keyword,
+  mergeBodies,
+  partialContent,
+  staticExpr,
+  staticList,
+  variablesOf,
+} from '../hcl/index.js';
+import { constant } from '../lang/index.js';
+import type { Path, PathStep } from '../value/index.js';
+import {
+  addressParts,
+  boolArgument,
+  conditions,
+  dependsOn,
+  keyOf,
+  pathOf,
+  providerName,
+  refuse,
+  repetition,
+  singleBlock,
+  traversal,
+} from './arguments.js';
+import type { Lifecycle, Resource, Trigger } from './model.js';
+import { decodeProvisioners, PROVISIONER_BLOCKS } from './provisioner.js';
+
+const META_ARGUMENTS = ['count', 'for_each', 'provider', 'depends_on'];
+const MANAGED: BodySpec = { arguments: META_ARGUMENTS, blocks: { lifecycle: [], _: [], ...PROVISIONER_BLOCKS } };
+const UNMANAGED: BodySpec = { arguments: META_ARGUMENTS, blocks: { lifecycle: [], _: [] } };
+
+const UNMANAGED_LIFECYCLE: BodySpec = { arguments: ['enabled'], blocks: { precondition: [], postcondition: [] } };
+const MANAGED_LIFECYCLE: BodySpec = {
+  arguments: ['enabled', 'create_before_destroy', 'prevent_destroy', 'ignore_changes', 'replace_triggered_by'],
+  blocks: { ...UNMANAGED_LIFECYCLE.blocks, action_trigger: [] },
+};
+
+function ignoreChanges(expr: Expr | undefined): readonly Path[] | 'all' {
+  if (!expr) return [];
+  if (expr.kind !== 'tuple' && keyword(staticExpr(expr)) === 'all') return 'all';
+  return staticList(expr).map((item) => {
+    const { name, steps } = traversal(item, 'An entry of ignore_changes');
+    return [name, ...pathOf(steps)];
+  });
+}
+
+function decodeTrigger(expr: Expr): Trigger {
+  const [type, name, ...rest] = addressParts(expr, 'An entry of replace_triggered_by');
+  const invalid = (detail: string): never => fail('Invalid replace_triggered_by expression', detail, expr.range);
+  if (!name || type!.key || ['var', 'local', 'module', 'data', 'ephemeral', 'each', 'count'].includes(type!.name)) {
+    return invalid(
+      'Only a managed resource of this module, one of its instances or an attribute can trigger a replacement.',
+    );
+  }
+  if (name.key && variablesOf(name.key).some((variable) => variable.name !== 'count' && variable.name !== 'each')) {
+    invalid('The instance key may refer only to count.index, each.key or each.value.');
+  }
+  const path = rest.flatMap((part): PathStep[] =>
+    part.key ? [part.name, { key: keyOf(constant(part.key)) ?? invalid('An index must be a literal.') }] : [part.name],
+  );
+  return { resource: `${type!.name}.${name.name}`, key: name.key, path, range: expr.range };
+}
+
+function decodeLifecycle(body: Content): Lifecycle {
+  const action = body.blocks.find((block) => block.type === 'action_trigger');
+  if (action) refuse('actions', action.range);
+  const triggers = body.arguments.get('replace_triggered_by')?.expr;
+  return {
+    createBeforeDestroy: boolArgument(body, 'create_before_destroy'),
+    preventDestroy: boolArgument(body, 'prevent_destroy'),
+    ignoreChanges: ignoreChanges(body.arguments.get('ignore_changes')?.expr),
+    triggers: triggers ? staticList(triggers).map(decodeTrigger) : [],
+    preconditions: conditions(body, 'precondition'),
+    postconditions: conditions(body, 'postcondition'),
+  };
+}
+
+/** `layers` are the block and its overrides. Unlike other nested blocks, `lifecycle` merges argument by argument. */
+export function decodeResource(mode: Mode, layers: readonly Block[]): Resource {
+  const { labels, range } = layers[0]!;
+  const [type, name] = labels as [string, string];
+  const spec = mode === 'managed' ? MANAGED : UNMANAGED;
+  const body = partialContent(layers.map((layer) => layer.body).reduce(mergeBodies), spec);
+  const lifecycles = layers.flatMap((layer) => singleBlock(partialContent(layer.body, spec), 'lifecycle')?.body ?? []);
+  const lifecycle = content(
+    lifecycles.length > 0 ? lifecycles.reduce(mergeBodies) : emptyBody(range),
+    mode === 'managed' ? MANAGED_LIFECYCLE : UNMANAGED_LIFECYCLE,
+  );
+  const escaped = singleBlock(body, '_');
+  const provider = body.arguments.get('provider')?.expr;
+  return {
+    mode,
+    type,
+    name,
+    body: escaped ? mergeBodies(body.rest, escaped.body) : body.rest,
+    provider: provider ? providerName(provider) : { name: type.split('_', 1)[0]! },
+    repetition: repetition(body, lifecycle),
+    dependsOn: dependsOn(body),
+    provisioners: decodeProvisioners(body),
+    ...decodeLifecycle(lifecycle),
+    range,
+  };
+}

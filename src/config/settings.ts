@@ -1,0 +1,138 @@
+// The `terraform` block.
+import { BUILTIN_PROVIDER, type ProviderSource, parseProviderSource } from '../addr/index.js';
+import { didYouMean, fail, placeOf } from '../diag/index.js';
+import {
+  type Argument,
+  type Block,
+  type Body,
+  type BodySpec,
+  content,
+  type Expr,
+  justArguments,
+  partialContent,
+  staticList,
+} from '../hcl/index.js';
+import { constant } from '../lang/index.js';
+import { formatNumber } from '../value/index.js';
+import { OPENTOFU_VERSION, TERRAFORM_VERSION } from '../version.js';
+import { providerName, refuse } from './arguments.js';
+import type { BackendBlock, RequiredProvider, Settings } from './model.js';
+import { parseConstraint, satisfies } from './version.js';
+
+const SPEC: BodySpec = {
+  arguments: ['required_version', 'experiments', 'language'],
+  blocks: {
+    required_providers: [],
+    backend: ['type'],
+    provider_meta: ['provider'],
+    cloud: [],
+    encryption: [],
+    state_store: ['type'],
+  },
+};
+const UNSUPPORTED: Readonly<Record<string, string>> = {
+  cloud: 'HCP Terraform (the cloud block)',
+  encryption: 'state encryption',
+  state_store: 'state stores that a provider supplies',
+};
+const REQUIREMENT_KEYS = ['source', 'version', 'configuration_aliases'];
+
+/** The provider that a name stands for when `required_providers` does not say. */
+export function impliedSource(name: string): ProviderSource {
+  return name === 'terraform' ? BUILTIN_PROVIDER : (parseProviderSource(name) ?? name);
+}
+
+export function constraintText(expr: Expr): string {
+  const value = constant(expr);
+  const text = value.kind === 'number' ? formatNumber(value.value) : value.kind === 'string' ? value.value : undefined;
+  if (text === undefined || !parseConstraint(text)) {
+    fail('Invalid version constraint', 'Write a string such as ">= 1.2.0, < 2.0.0" or "~> 1.2".', expr.range);
+  }
+  return text;
+}
+
+function checkVersion(expr: Expr): void {
+  const text = constraintText(expr);
+  if ([TERRAFORM_VERSION, OPENTOFU_VERSION].some((version) => satisfies(version, parseConstraint(text)!))) return;
+  const spoken = `ordo speaks the language of Terraform ${TERRAFORM_VERSION} and OpenTofu ${OPENTOFU_VERSION}`;
+  fail(
+    'Unsupported Terraform Core version',
+    `${spoken}, and neither meets "${text}". Widen required_version.`,
+    expr.range,
+  );
+}
+
+/** Checked before all else, since a module for another version may hold syntax that this one lacks. */
+export function checkRequiredVersion(base: readonly Block[], overrides: readonly Block[]): void {
+  const constraints = (blocks: readonly Block[]): Expr[] =>
+    blocks.flatMap(
+      (block) =>
+        partialContent(block.body, { arguments: ['required_version'] }).arguments.get('required_version')?.expr ?? [],
+    );
+  const overriding = constraints(overrides).slice(-1);
+  for (const expr of overriding.length > 0 ? overriding : constraints(base)) checkVersion(expr);
+}
+
+function decodeRequirement({ name, expr, range }: Argument): RequiredProvider {
+  const implied = { source: impliedSource(name), explicitHost: false, aliases: [], range };
+  if (expr.kind !== 'object') return { ...implied, constraint: constraintText(expr) };
+  const fields = new Map<string, Expr>();
+  for (const item of expr.items) {
+    const key = constant(item.key);
+    const text = key.kind === 'string' ? key.value : '';
+    if (!REQUIREMENT_KEYS.includes(text)) {
+      const detail = `A provider requirement holds only source, version and configuration_aliases.${didYouMean(text, REQUIREMENT_KEYS)}`;
+      fail('Invalid required_providers object', detail, item.key.range);
+    }
+    fields.set(text, item.value);
+  }
+  const [source, version, aliases] = REQUIREMENT_KEYS.map((key) => fields.get(key));
+  return {
+    ...implied,
+    ...(source && decodeSource(source)),
+    constraint: version && constraintText(version),
+    aliases: aliases ? staticList(aliases).flatMap((item) => providerName(item).alias ?? []) : [],
+  };
+}
+
+function decodeSource(expr: Expr): { source: ProviderSource; explicitHost: boolean } {
+  const value = constant(expr);
+  const text = value.kind === 'string' ? value.value : '';
+  const source = parseProviderSource(text);
+  if (!source) fail('Invalid provider source string', 'Write "NAMESPACE/TYPE" or "HOST/NAMESPACE/TYPE".', expr.range);
+  return { source, explicitHost: text.split('/').length === 3 };
+}
+
+export function decodeSettings(base: readonly Block[], overrides: readonly Block[]): Settings {
+  const requiredProviders = new Map<string, RequiredProvider>();
+  const providerMeta = new Map<string, Body>();
+  let backend: BackendBlock | undefined;
+  for (const settings of [...base, ...overrides]) {
+    const overriding = overrides.includes(settings);
+    const body = content(settings.body, SPEC);
+    const experiments = body.arguments.get('experiments')?.expr;
+    if (experiments && staticList(experiments).length > 0) refuse('language experiments', experiments.range);
+    for (const { type, labels, body: inner, range } of body.blocks) {
+      if (UNSUPPORTED[type]) refuse(UNSUPPORTED[type], range);
+      if (type === 'provider_meta') providerMeta.set(labels[0]!, inner);
+      if (type === 'backend') {
+        if (backend && !overriding)
+          fail('Duplicate backend configuration', `There is one already at ${placeOf(backend.range)}.`, range);
+        backend = { type: labels[0]!, body: inner, range };
+      }
+      if (type !== 'required_providers') continue;
+      for (const argument of justArguments(inner).values()) {
+        const earlier = requiredProviders.get(argument.name);
+        if (earlier && !overriding) {
+          fail(
+            'Duplicate required provider',
+            `"${argument.name}" is already required at ${placeOf(earlier.range)}.`,
+            argument.range,
+          );
+        }
+        requiredProviders.set(argument.name, decodeRequirement(argument));
+      }
+    }
+  }
+  return { requiredProviders, providerMeta, backend };
+}

@@ -1,0 +1,138 @@
+import { posix } from 'node:path';
+import { within } from '../addr/index.js';
+import {
+  collecting,
+  type Diagnostic,
+  DiagnosticError,
+  diagnosticsOf,
+  didYouMean,
+  error,
+  fail,
+  type Range,
+  throwIfErrors,
+} from '../diag/index.js';
+import type { Expr } from '../hcl/index.js';
+import { constant, evaluate } from '../lang/index.js';
+import { type EarlyInputs, earlyScope } from './early.js';
+import type { SourceReader } from './files.js';
+import type { Config, Module, ModuleCall } from './model.js';
+import { loadModule } from './module.js';
+
+export const MAX_MODULE_DEPTH = 100;
+const MAX_MODULE_CALLS = 100_000;
+
+/** A call of a module that is not in a local folder. `key` joins the names of the calls that lead to it with dots. */
+export interface RemoteCall {
+  readonly key: string;
+  readonly source: string;
+  readonly version?: string;
+  readonly range: Range;
+}
+
+export interface LoadOptions {
+  readonly reader: SourceReader;
+  /** The folder, relative to the project, into which a module was installed. */
+  locate(call: RemoteCall): string;
+  /** Without it, a module's source must be a literal. */
+  readonly early?: EarlyInputs;
+  /** The root module's folder. The default is `.`. */
+  readonly dir?: string;
+}
+
+export function isLocalSource(source: string): boolean {
+  return /^\.\.?([/\\]|$)/.test(source);
+}
+
+/** The `source` and `version` of a call in `config`. */
+export function callSource(
+  config: Config,
+  call: ModuleCall,
+  early?: EarlyInputs,
+): { source: string; version?: string } {
+  const text = (expr: Expr): string => {
+    const value = early ? evaluate(expr, earlyScope(config, early)) : constant(expr);
+    if (value.kind === 'string' && !value.marks) return value.value;
+    return fail(
+      'Invalid module source or version',
+      'This must be a string that is neither sensitive nor ephemeral.',
+      expr.range,
+    );
+  };
+  return { source: text(call.source), version: call.version && text(call.version) };
+}
+
+function checkCall(call: ModuleCall, module: Module): Diagnostic[] {
+  const problems: Diagnostic[] = [];
+  for (const [name, { range }] of call.inputs) {
+    if (module.variables.has(name)) continue;
+    const hint = didYouMean(name, module.variables.keys());
+    problems.push(error('Unsupported argument', `module.${call.name} has no variable named "${name}".${hint}`, range));
+  }
+  for (const { name, default: fallback } of module.variables.values()) {
+    if (fallback || call.inputs.has(name)) continue;
+    problems.push(error('Missing required argument', `module.${call.name} needs a value for "${name}".`, call.range));
+  }
+  for (const { range } of module.imports) {
+    problems.push(error('Invalid import configuration', 'Only the root module may hold import blocks.', range));
+  }
+  return problems;
+}
+
+export function loadConfig({ reader, locate, early, dir = '.' }: LoadOptions): Config {
+  const modules = new Map<string, Module>();
+  const diagnostics: Diagnostic[] = [];
+  let calls = 0;
+
+  function moduleIn(folder: string, range?: Range): Module {
+    try {
+      if (!modules.has(folder)) modules.set(folder, loadModule(reader, folder));
+      return modules.get(folder)!;
+    } catch (caught) {
+      throw new DiagnosticError(
+        diagnosticsOf(caught).map((problem) => ({ ...problem, range: problem.range ?? range })),
+      );
+    }
+  }
+
+  function loadChild(config: Config, call: ModuleCall): Config {
+    const path = [...config.path, call.name];
+    if (path.length > MAX_MODULE_DEPTH || ++calls > MAX_MODULE_CALLS) {
+      fail('Too many modules', `The limits are ${MAX_MODULE_DEPTH} levels and ${MAX_MODULE_CALLS} calls.`, call.range);
+    }
+    const { source, version } = callSource(config, call, early);
+    const { range } = call.source;
+    if (isLocalSource(source) && version !== undefined) {
+      fail('Invalid version constraint', 'Only a module from a registry has versions.', call.version?.range);
+    }
+    const folder = isLocalSource(source)
+      ? posix.join(config.module.dir, source.replaceAll('\\', '/')).replace(/(?<=.)\/$/, '')
+      : locate({ key: path.join('.'), source, version, range });
+    for (let outer: Config | undefined = config; outer; outer = outer.caller?.config) {
+      if (outer.module.dir === folder)
+        fail('Module calls itself', `The module in ${folder} would contain itself without end.`, range);
+    }
+    const module = moduleIn(folder, range);
+    diagnostics.push(...checkCall(call, module));
+    return grow({
+      module,
+      path,
+      address: within(config.address, `module.${call.name}`),
+      caller: { config, call, source, version },
+    });
+  }
+
+  function grow(node: Omit<Config, 'children'>): Config {
+    const children = new Map<string, Config>();
+    const config = { ...node, children };
+    for (const call of config.module.calls.values()) {
+      if (calls > MAX_MODULE_CALLS) break;
+      const child = collecting(diagnostics, () => loadChild(config, call));
+      if (child) children.set(call.name, child);
+    }
+    return config;
+  }
+
+  const root = grow({ module: moduleIn(dir), path: [], address: '' });
+  throwIfErrors(diagnostics);
+  return root;
+}

@@ -1,0 +1,28 @@
+// The names that each kind of block mentions.
+import { bodyVariables, type Expr, type Variable, variablesOf } from '../hcl/index.js';
+import type { Condition, Import, ProvisionerBlock, Resource } from './model.js';
+
+export function expressionUses(expressions: readonly (Expr | undefined)[]): Variable[] {
+  return expressions.flatMap((expr) => (expr ? variablesOf(expr) : []));
+}
+
+export function conditionUses(conditions: readonly Condition[]): Variable[] {
+  return expressionUses(conditions.flatMap(({ condition, message }) => [condition, message]));
+}
+
+export function provisionerUses({ body, connection }: ProvisionerBlock): Variable[] {
+  return [...bodyVariables(body), ...(connection ? bodyVariables(connection) : [])];
+}
+
+export function importUses({ to, id, identity, forEach }: Import): Variable[] {
+  return expressionUses([id, identity, forEach, ...to.map((part) => part.key)]);
+}
+
+/** What a resource's own value is made from, or checked against. */
+export function resourceUses(resource: Resource): Variable[] {
+  return [
+    ...bodyVariables(resource.body),
+    ...expressionUses([resource.repetition?.expr]),
+    ...conditionUses([...resource.preconditions, ...resource.postconditions]),
+  ];
+}
