@@ -1,1 +1,10 @@
 export * from './block.js';
+export * from './build.js';
+export * from './compatible.js';
+export * from './flagged.js';
+export * from './implied.js';
+export * from './json.js';
+export { attributeAt } from './nested.js';
+export * from './normalize.js';
+export * from './proposed.js';
+export * from './valid-plan.js';

@@ -1,0 +1,94 @@
+// Nested blocks and nested attributes hold objects in the same ways, so one set of helpers walks both.
+import {
+  DYNAMIC,
+  listValue,
+  mapValue,
+  nullValue,
+  objectValue,
+  type Path,
+  setValue,
+  tupleValue,
+  unknownValue,
+  type Value,
+  withMarks,
+} from '../value/index.js';
+import type { Attribute, BlockSchema, NestedBlock, Nesting } from './block.js';
+import { impliedType } from './implied.js';
+
+/** Where a member is in its collection. The only member of a single nesting has no key, nor have those of a set. */
+export type MemberKey = string | number | undefined;
+
+export function nestedIn(block: BlockSchema, name: string): NestedBlock | undefined {
+  return block.blocks.get(name) ?? block.attributes.get(name)?.nested;
+}
+
+export function isSingle(nesting: Nesting): boolean {
+  return nesting === 'single' || nesting === 'group';
+}
+
+/** One attribute of an object. Those of a null object are null, and those of an unknown one unknown. */
+export function field(block: BlockSchema, object: Value, name: string): Value {
+  const found = 'entries' in object ? object.entries.get(name) : undefined;
+  if (found) return found;
+  const type = impliedType(block).attributes.get(name) ?? DYNAMIC;
+  return object.kind === 'unknown' ? unknownValue(type) : nullValue(type);
+}
+
+export function membersOf(nesting: Nesting, value: Value): [MemberKey, Value][] {
+  if (value.kind === 'null' || value.kind === 'unknown') return [];
+  if (isSingle(nesting)) return [[undefined, value]];
+  if ('entries' in value) return [...value.entries];
+  return 'items' in value ? value.items.map((item, i) => [value.kind === 'set' ? undefined : i, item]) : [];
+}
+
+/** The member of a list or map that has this key. */
+export function memberAt(value: Value, key: MemberKey): Value | undefined {
+  if (typeof key === 'number') return 'items' in value ? value.items[key] : undefined;
+  return key !== undefined && 'entries' in value ? value.entries.get(key) : undefined;
+}
+
+export function memberPath(path: Path, key: MemberKey): Path {
+  return key === undefined ? path : [...path, { key }];
+}
+
+/** Returns `value` itself if nothing changes. */
+export function mapEntries(value: Value, change: (entry: Value, name: string) => Value): Value {
+  if (!('entries' in value)) return value;
+  let changed: Map<string, Value> | undefined;
+  for (const [name, entry] of value.entries) {
+    const next = change(entry, name);
+    if (next === entry) continue;
+    changed ??= new Map(value.entries);
+    changed.set(name, next);
+  }
+  if (!changed) return value;
+  return withMarks(value.kind === 'map' ? mapValue(changed) : objectValue(changed), value.marks);
+}
+
+/** Returns `value` itself if nothing changes. */
+export function mapMembers(nesting: Nesting, value: Value, change: (member: Value, key: MemberKey) => Value): Value {
+  if (value.kind === 'null' || value.kind === 'unknown') return value;
+  if (isSingle(nesting)) return change(value, undefined);
+  if (!('items' in value)) return mapEntries(value, change);
+  const items = value.items.map((item, i) => change(item, value.kind === 'set' ? undefined : i));
+  if (items.every((item, i) => item === value.items[i])) return value;
+  return withMarks({ list: listValue, set: setValue, tuple: tupleValue }[value.kind](items), value.marks);
+}
+
+/** The attribute that `path` ends at or leads into. Keys of collections may be left out. */
+export function attributeAt(block: BlockSchema, path: Path): Attribute | undefined {
+  let found: Attribute | undefined;
+  let inside = block;
+  let nesting: Nesting = 'single';
+  for (const step of path) {
+    const name = typeof step === 'string' ? step : step.key;
+    const isKey = nesting === 'map' || typeof name === 'number' || (!isSingle(nesting) && typeof step !== 'string');
+    nesting = 'single';
+    if (isKey) continue;
+    found = inside.attributes.get(name);
+    const nested = nestedIn(inside, name);
+    if (!nested) return found;
+    ({ block: inside, nesting } = nested);
+  }
+  return found;
+}
