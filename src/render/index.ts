@@ -1,4 +1,8 @@
+// What every command needs. Plans, JSON and pages have entry files of their own, which load only when used.
 export * from './diagnostics.js';
+export * from './live.js';
+export * from './outputs.js';
 export * from './progress.js';
+export * from './state.js';
 export * from './style.js';
 export * from './text.js';

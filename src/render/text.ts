@@ -1,3 +1,5 @@
+import { quote } from '../addr/index.js';
+
 /** What can move the cursor, start an escape sequence, or reorder the text around it. Tabs and newlines cannot. */
 const UNSAFE = /(?![\t\n])[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
@@ -45,4 +47,9 @@ export function formatElapsed(ms: number): string {
   const [h, m, s] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60];
   if (h > 0) return `${h}h${m}m${s}s`;
   return m > 0 ? `${m}m${s}s` : `${s}s`;
+}
+
+/** A string in quotes, with whatever is invisible in it escaped. Unlike in HCL, `${` stands as it is. */
+export function quoted(text: string): string {
+  return /^[ !#-[\]-~]*$/.test(text) ? `"${text}"` : quote(text).replace(/([$%])\1\{/g, '$1{');
 }

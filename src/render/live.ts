@@ -1,0 +1,122 @@
+// What is going on right now, kept up to date from events.
+import type { ApplyEvent, StepInfo } from '../apply/events.js';
+import type { Schedule, Step } from '../order/schedule.js';
+import type { Activity } from '../plan/events.js';
+import { doing, subjectOf } from './progress.js';
+import { describeStep, type Neighbours, neighboursOf } from './schedule.js';
+import type { Style } from './style.js';
+import { cleanLine, count, formatElapsed } from './text.js';
+
+export interface Task extends Pick<StepInfo, 'addr' | 'deposed' | 'name'> {
+  readonly action: Step['action'] | Activity;
+  readonly startedAt: number;
+  /** The latest word from the provider, or of a retry. */
+  note?: string;
+}
+
+export interface Progress {
+  /** Steps by their index, and other provider calls by activity and address. */
+  readonly running: Map<number | string, Task>;
+  readonly ended: Set<number>;
+  failed: number;
+  refreshed: number;
+  apply?: {
+    readonly schedule: Schedule;
+    readonly neighbours: Neighbours;
+    readonly total: number;
+    readonly startedAt: number;
+  };
+}
+
+export function noProgress(): Progress {
+  return { running: new Map(), ended: new Set(), failed: 0, refreshed: 0 };
+}
+
+export function track(progress: Progress, event: ApplyEvent, now: number): void {
+  const { running, ended } = progress;
+  const annotate = (index: number, note: string): void => {
+    const task = running.get(index);
+    if (task) task.note = note;
+  };
+  switch (event.type) {
+    case 'apply-start': {
+      const { schedule } = event;
+      const total = schedule.steps.filter((step) => step.action !== 'join').length;
+      progress.apply = { schedule, neighbours: neighboursOf(schedule), total, startedAt: now };
+      break;
+    }
+    case 'activity-start':
+      running.set(`${event.activity} ${subjectOf(event)}`, { ...event, action: event.activity, startedAt: now });
+      break;
+    case 'activity-end':
+      running.delete(`${event.activity} ${subjectOf(event)}`);
+      if (event.activity === 'refresh') progress.refreshed++;
+      break;
+    case 'step-start':
+      running.set(event.index, { ...event, action: event.step.action, startedAt: now });
+      break;
+    case 'step-end':
+    case 'step-failed':
+    case 'step-skipped':
+      running.delete(event.index);
+      if (progress.apply?.schedule.steps[event.index]?.action !== 'join') ended.add(event.index);
+      if (event.type === 'step-failed') progress.failed++;
+      break;
+    case 'step-progress':
+      annotate(event.index, event.message);
+      break;
+    case 'step-retry':
+      annotate(event.index, `retry ${event.attempt}, rule ${event.rule}`);
+      break;
+    case 'provision-start':
+      annotate(event.index, `provisioning with ${event.provisioner}`);
+      break;
+  }
+}
+
+export function bar(share: number, style: Style): string {
+  const size = Math.max(5, Math.min(30, style.width - 40));
+  const filled = Math.floor(Math.min(1, share) * size);
+  return style.green('█'.repeat(filled)) + style.dim('░'.repeat(size - filled));
+}
+
+/** Some of the steps that wait for a running one. The search stops at `limit`, so a frame costs the same in any plan. */
+function waiting({ apply, running }: Progress, limit: number): string[] {
+  if (!apply) return [];
+  const { schedule, neighbours } = apply;
+  const rows = new Map<number, string>();
+  for (const [index, task] of running) {
+    if (typeof index !== 'number') continue;
+    const reached = new Map([[index, '']]);
+    for (const [at, rule] of reached) {
+      for (const edge of neighbours.outgoing[at]!) {
+        if (rows.size >= limit) return [...rows.values()];
+        const step = schedule.steps[edge.to]!;
+        const why = edge.kind === 'rule' ? ` (rule ${edge.reason.rule})` : rule;
+        if (step.action === 'join') reached.set(edge.to, why);
+        else rows.set(edge.to, `${describeStep(step)} waits for ${subjectOf(task)}${why}`);
+      }
+    }
+  }
+  return [...rows.values()];
+}
+
+/** At most `height` lines for the foot of a terminal; none while nothing runs. */
+export function renderLive(progress: Progress, now: number, height: number, style: Style): string[] {
+  const { apply, running, ended, failed, refreshed } = progress;
+  if (running.size === 0) return [];
+  const fit = (text: string): string => {
+    const line = `  ${cleanLine(text)}`;
+    return line.length < style.width ? line : `${line.slice(0, Math.max(0, style.width - 2))}…`;
+  };
+  const title = apply
+    ? `${bar(ended.size / (apply.total || 1), style)} ${ended.size}/${apply.total} steps, ${formatElapsed(now - apply.startedAt)}`
+    : `Planning: ${count(refreshed, 'object')} refreshed`;
+  const tasks = [...running.values()].slice(0, Math.max(0, height - 2)).map((task) => {
+    const elapsed = formatElapsed(now - task.startedAt).padStart(5);
+    return fit(`${elapsed} ${doing(task.action)} ${subjectOf(task)}${task.note ? `: ${task.note}` : ''}`);
+  });
+  const more = running.size > tasks.length ? [style.dim(fit(`      and ${running.size - tasks.length} more`))] : [];
+  const next = waiting(progress, Math.min(4, height - 2 - tasks.length)).map((row) => style.dim(fit(`      ${row}`)));
+  return [title + (failed > 0 ? style.red(`, ${failed} failed`) : ''), ...tasks, ...more, ...next];
+}

@@ -1,0 +1,150 @@
+// One object's part of a plan's text.
+import { formatConfigResource, formatInstance, formatKey, formatModule } from '../../addr/index.js';
+import type { Decision } from '../../order/schedule.js';
+import type { Change, Plan } from '../../plan/plan.js';
+import { blockRows, markEchoes } from '../diff/blocks.js';
+import { editOf, type Pair, pairEntries, unlessNull } from '../diff/pairs.js';
+import { formatOutput } from '../outputs.js';
+import { describeRule } from '../schedule.js';
+import { blockHeader } from '../state.js';
+import type { Style } from '../style.js';
+import { cleanLine, quoted } from '../text.js';
+
+/** What else the plan knows of one object. */
+export interface Circumstances {
+  readonly decisions: readonly Decision[];
+  readonly drift?: Change;
+}
+
+export const DECISION_WORDS: Record<Decision['kind'], string> = {
+  replace: 'is replaced',
+  'create-first': 'is created before the old one is destroyed',
+  detach: 'is detached for a while',
+  spare: 'takes a spare value for a while',
+  split: 'is updated in two parts',
+  reorder: 'waits',
+};
+
+export function circumstancesIn(plan: Plan): (id: string) => Circumstances {
+  const drift = new Map(plan.drift.map((change) => [change.id, change]));
+  const decisions = new Map<string, Decision[]>();
+  for (const decision of plan.schedule.decisions) {
+    if (!decisions.get(decision.object)?.push(decision)) decisions.set(decision.object, [decision]);
+  }
+  return (id) => ({ decisions: decisions.get(id) ?? [], drift: drift.get(id) });
+}
+
+export function isShown(change: Change): boolean {
+  return Boolean(change.action !== 'no-op' || change.movedFrom || change.importing);
+}
+
+/** The names of the attributes and blocks that differ. */
+export function changedNames({ before, after }: Pair): string[] {
+  return pairEntries({ before, after })
+    .filter(([, pair]) => editOf({ before: unlessNull(pair.before), after: unlessNull(pair.after) }) !== 'same')
+    .map(([name]) => name);
+}
+
+/** Three columns wide. */
+export function actionSymbol({ action, createFirst }: Pick<Change, 'action' | 'createFirst'>, style: Style): string {
+  const [plus, minus] = [style.green('+'), style.red('-')];
+  if (action === 'replace') return createFirst ? `${plus}/${minus}` : `${minus}/${plus}`;
+  if (action === 'read') return ` ${style.cyan('<=')}`;
+  return `  ${{ create: plus, delete: minus, update: style.yellow('~'), forget: style.red('.'), 'no-op': ' ' }[action]}`;
+}
+
+/** The sentence that says what happens to the object. */
+export function headline(change: Change, style: Style): string {
+  const { action, reason, movedFrom, importing } = change;
+  const subject = style.bold(cleanLine(change.id));
+  const [replaced, destroyed] = ['replaced', 'destroyed'].map((word) => style.bold(style.red(word)));
+  switch (action) {
+    case 'create':
+      return `${subject} will be created`;
+    case 'read':
+      return `${subject} will be read during apply`;
+    case 'update':
+      return `${subject} will be updated in-place`;
+    case 'delete':
+      return `${subject} will be ${destroyed}`;
+    case 'forget':
+      return `${subject} will no longer be managed, but will not be destroyed`;
+    case 'replace':
+      if (reason === 'replace_because_tainted') return `${subject} is tainted, so must be ${replaced}`;
+      if (reason === 'replace_by_request') return `${subject} will be ${replaced}, as requested`;
+      if (reason === 'replace_by_triggers')
+        return `${subject} will be ${replaced} due to changes in replace_triggered_by`;
+      return `${subject} must be ${replaced}`;
+    case 'no-op':
+      if (movedFrom) return `${cleanLine(formatInstance(movedFrom))} has moved to ${subject}`;
+      return importing ? `${subject} will be imported` : `${subject} does not change`;
+  }
+}
+
+function reasonText({ reason, addr, movedFrom }: Change): string | undefined {
+  switch (reason) {
+    case 'delete_because_no_resource_config':
+      return `because ${formatConfigResource({ ...addr, module: [] })} is not in configuration`;
+    case 'delete_because_no_module':
+      return `because ${formatModule(addr.module)} is not in configuration`;
+    case 'delete_because_no_move_target':
+      return `because ${movedFrom ? formatInstance(movedFrom) : 'it'} was moved to ${formatInstance(addr)}, which is not in configuration`;
+    case 'delete_because_wrong_repetition':
+      if (addr.key === undefined) return 'because resource uses count or for_each';
+      return `because resource does not use ${typeof addr.key === 'number' ? 'count' : 'for_each'}`;
+    case 'delete_because_count_index':
+      return `because index ${formatKey(addr.key)} is out of range for count`;
+    case 'delete_because_each_key':
+      return `because key ${formatKey(addr.key)} is not in for_each map`;
+    case 'read_because_config_unknown':
+      return 'config refers to values not yet known';
+    case 'read_because_dependency_pending':
+      return 'depends on a resource or a module with changes pending';
+    case 'read_because_check_nested_block':
+      return 'read again to verify a check block';
+    default:
+      return undefined;
+  }
+}
+
+/** Why it happens, as far as the change itself says. */
+export function remarksOn(change: Change, { drift }: Circumstances): string[] {
+  const { action, movedFrom, importing } = change;
+  const source = importing?.identity
+    ? formatOutput(importing.identity).replace(/\n */g, ' ')
+    : quoted(importing?.id ?? '');
+  const remarks = [
+    reasonText(change),
+    change.deposed && 'left over from a replacement that did not finish',
+    movedFrom && action !== 'no-op' && `moved from ${formatInstance(movedFrom)}`,
+    importing && `imported from ${source}`,
+    importing && action === 'replace' && 'warning: this destroys the imported object',
+    change.generatedConfig && 'config will be generated',
+    drift?.action === 'delete' && 'it was deleted outside ordo',
+    drift?.action === 'update' && `changed outside ordo: ${changedNames(drift).join(', ')}`,
+  ];
+  return remarks.filter((remark) => typeof remark === 'string').map(cleanLine);
+}
+
+/** The block with its differences. */
+export function renderDiff(change: Change, style: Style): string {
+  const { action, schema, addr } = change;
+  const before = action === 'read' ? undefined : unlessNull(change.before);
+  const after = action === 'forget' ? before : unlessNull(change.after);
+  const pair = markEchoes(schema.block, { before, after });
+  const place = { style, depth: 0, forces: change.replacePaths ?? [], unfolded: Boolean(change.importing) };
+  const rows = blockRows(schema.block, pair, place);
+  return `${actionSymbol(change, style)} ${blockHeader(addr)} {${rows}${rows && '\n    '}}`;
+}
+
+export function renderChange(change: Change, circumstances: Circumstances, style: Style): string {
+  const byRules = new Set(
+    circumstances.decisions.map(({ kind, reason }) => `it ${DECISION_WORDS[kind]}: ${describeRule(reason)}`),
+  );
+  return [
+    `  # ${headline(change, style)}`,
+    ...remarksOn(change, circumstances).map((remark) => `  # (${remark})`),
+    ...Array.from(byRules, (remark) => style.cyan(`  # (${remark})`)),
+    renderDiff(change, style),
+  ].join('\n');
+}

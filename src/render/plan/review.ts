@@ -1,0 +1,121 @@
+// What a reviewer needs most, as data that the text, the Markdown and the page each lay out.
+import { formatConfigResource } from '../../addr/index.js';
+import type { Decision, Schedule, Step } from '../../order/schedule.js';
+import type { Change, Plan } from '../../plan/plan.js';
+import { formatPath } from '../../value/index.js';
+import { describeRule, describeStep, stagesOf } from '../schedule.js';
+import { cleanLine } from '../text.js';
+import { DECISION_WORDS } from './change.js';
+
+export interface Concern {
+  readonly title: string;
+  readonly items: readonly { readonly subject: string; readonly note?: string }[];
+}
+
+export interface Totals {
+  readonly import: number;
+  readonly add: number;
+  readonly change: number;
+  readonly remove: number;
+}
+
+/** A longer list names blocks rather than their instances. */
+const MAX_INSTANCES = 20;
+
+export function totalsOf({ changes }: Plan): Totals {
+  const having = (...actions: Change['action'][]): number =>
+    changes.filter(({ action }) => actions.includes(action)).length;
+  return {
+    import: changes.filter((change) => change.importing).length,
+    add: having('create', 'replace'),
+    change: having('update'),
+    remove: having('delete', 'replace'),
+  };
+}
+
+export function totalsLine(totals: Totals): string {
+  const imports = totals.import > 0 ? `${totals.import} to import, ` : '';
+  return `Plan: ${imports}${totals.add} to add, ${totals.change} to change, ${totals.remove} to destroy.`;
+}
+
+function listed(changes: readonly Change[], noteOf: (change: Change) => string | undefined): Concern['items'] {
+  const groups = new Map<string, { first: Change; note?: string; size: number }>();
+  for (const change of changes) {
+    const note = noteOf(change);
+    const key = changes.length > MAX_INSTANCES ? `${formatConfigResource(change.addr)} ${note}` : change.id;
+    const group = groups.get(key) ?? { first: change, note, size: 0 };
+    groups.set(key, group);
+    group.size++;
+  }
+  return Array.from(groups.values(), ({ first, note, size }) => ({
+    subject: cleanLine(size === 1 ? first.id : `${size} instances of ${formatConfigResource(first.addr)}`),
+    note: note && cleanLine(note),
+  }));
+}
+
+function replacementCause({ reason, replacePaths = [] }: Change, decision: Decision | undefined): string | undefined {
+  if (decision) return `by rule ${decision.reason.rule}`;
+  if (reason === 'replace_because_tainted') return 'tainted';
+  if (reason === 'replace_by_request') return 'as requested';
+  if (reason === 'replace_by_triggers') return 'by replace_triggered_by';
+  const names = new Set(replacePaths.map((path) => formatPath(path.slice(0, 1)).replace(/^\./, '')));
+  return names.size > 0 ? `forced by ${[...names].join(', ')}` : undefined;
+}
+
+export function concernsOf({ changes, schedule }: Plan): Concern[] {
+  const decided = (test: (decision: Decision) => unknown): Map<string, Decision> =>
+    new Map(schedule.decisions.filter(test).map((decision) => [decision.object, decision]));
+  const replaced = decided(({ kind }) => kind === 'replace');
+  const detached = decided(({ kind }) => kind === 'detach');
+  const emptied = decided(({ losesData }) => losesData);
+  const cause = (change: Change): string | undefined => replacementCause(change, replaced.get(change.id));
+  const concern = (
+    title: string,
+    test: (change: Change) => unknown,
+    note: typeof cause = () => undefined,
+  ): Concern => ({
+    title,
+    items: listed(changes.filter(test), note),
+  });
+  return [
+    concern('Destroyed', ({ action }) => action === 'delete'),
+    concern(
+      'Loses its data',
+      ({ id }) => emptied.has(id),
+      ({ id }) => emptied.get(id)!.reason.text,
+    ),
+    concern('Down for a while: destroyed, then created again', (c) => c.action === 'replace' && !c.createFirst, cause),
+    concern(
+      'Detached for a while',
+      ({ id }) => detached.has(id),
+      ({ id }) => `by rule ${detached.get(id)!.reason.rule}`,
+    ),
+    concern('Replaced: created, then the old one destroyed', (c) => c.action === 'replace' && c.createFirst, cause),
+    concern('No longer managed, but not destroyed', ({ action }) => action === 'forget'),
+  ].filter(({ items }) => items.length > 0);
+}
+
+/** A title, the rule's own sentence, and the grounds: the rule, the objects and the value that links them. */
+export function describeDecision({ kind, object, reason }: Decision): { title: string; text: string; grounds: string } {
+  const objects = reason.objects.join(reason.objects.length === 2 ? ' and ' : ', ');
+  return {
+    title: cleanLine(`${object} ${DECISION_WORDS[kind]}`),
+    text: cleanLine(reason.text),
+    grounds: `${describeRule(reason)}: ${cleanLine(objects)}`,
+  };
+}
+
+/** The steps of the objects that rules acted on, in stages. A step waits for one of the stage before it. */
+export function ruledStages(schedule: Schedule): string[][] {
+  const objects = new Set(schedule.decisions.flatMap(({ object, reason }) => [object, ...reason.objects]));
+  if (objects.size === 0) return [];
+  const ruled = (step: Step): boolean => objects.has(step.object);
+  const stageOf = stagesOf(schedule, ruled);
+  const stages: string[][] = [];
+  schedule.steps.forEach((step, index) => {
+    if (step.action === 'join' || !ruled(step)) return;
+    stages[stageOf[index]!] ??= [];
+    stages[stageOf[index]!]!.push(describeStep(step));
+  });
+  return stages;
+}

@@ -1,0 +1,127 @@
+import { formatInstance, formatResource } from '../../addr/index.js';
+import { type Change, hasChanges, type OutputChange, type Plan } from '../../plan/plan.js';
+import { getPath, type Path, SENSITIVE, type Value, withMarks } from '../../value/index.js';
+import { editOf } from '../diff/pairs.js';
+import { type Member, memberRows } from '../diff/values.js';
+import type { Style } from '../style.js';
+import { cleanLine, wrap } from '../text.js';
+import { actionSymbol, circumstancesIn, headline, isShown, renderChange, renderDiff } from './change.js';
+import { concernsOf, describeDecision, ruledStages, totalsLine, totalsOf } from './review.js';
+
+const LEGEND: readonly (Pick<Change, 'action' | 'createFirst'> & { readonly text: string })[] = [
+  { action: 'create', text: 'create' },
+  { action: 'update', text: 'update in-place' },
+  { action: 'delete', text: 'destroy' },
+  { action: 'replace', text: 'destroy and then create replacement' },
+  { action: 'replace', createFirst: true, text: 'create replacement and then destroy' },
+  { action: 'read', text: 'read (data resources)' },
+  { action: 'forget', text: 'forget' },
+];
+
+const NO_CHANGES = {
+  normal: 'Your infrastructure matches the configuration.',
+  destroy: 'No objects need to be destroyed.',
+  'refresh-only': 'Your infrastructure still matches the configuration.',
+};
+
+/** The drift that may have shaped the plan; in a refresh-only plan, all of it. */
+export function relevantDrift(plan: Plan): Change[] {
+  if (plan.mode === 'refresh-only') return [...plan.drift];
+  if (plan.drift.length === 0 || !hasChanges(plan)) return [];
+  const paths = new Map<string, Path[]>();
+  for (const { resource, path } of plan.relevantAttributes)
+    if (!paths.get(resource)?.push(path)) paths.set(resource, [path]);
+  return plan.drift.filter(({ addr, before, after }) =>
+    [formatInstance(addr), formatResource(addr)]
+      .flatMap((resource) => paths.get(resource) ?? [])
+      .some((path) => editOf({ before: getPath(before, path), after: getPath(after, path) }) !== 'same'),
+  );
+}
+
+export function renderDrift(change: Change, style: Style): string {
+  const subject = style.bold(cleanLine(change.id));
+  const happened = change.action === 'delete' ? 'has been deleted' : 'has changed';
+  const title = change.action === 'no-op' ? headline(change, style) : `${subject} ${happened}`;
+  return `  # ${title}\n${renderDiff(change, style)}`;
+}
+
+function driftSection(plan: Plan, style: Style): string[] {
+  const drift = relevantDrift(plan);
+  if (drift.length === 0) return [];
+  const closing =
+    plan.mode === 'refresh-only'
+      ? 'This is a refresh-only plan. Applying it records these values in the state, and changes no remote object.'
+      : 'The plan below may undo these changes, or respond to them.';
+  return [
+    style.bold(`${style.cyan('Note:')} Objects have changed outside of ordo`),
+    ...drift.map((change) => renderDrift(change, style)),
+    wrap(closing, style.width).join('\n'),
+  ];
+}
+
+function changesSection(plan: Plan, style: Style): string[] {
+  const shown = plan.changes.filter(isShown);
+  if (shown.length === 0 || plan.mode === 'refresh-only') return [];
+  const legend = LEGEND.filter(({ action, createFirst }) =>
+    shown.some((change) => change.action === action && (action !== 'replace' || !change.createFirst === !createFirst)),
+  ).map((entry) => `${actionSymbol(entry, style)} ${entry.text}`);
+  const circumstances = circumstancesIn(plan);
+  return [
+    ...(legend.length > 0
+      ? [['Resource actions are indicated with the following symbols:', ...legend].join('\n')]
+      : []),
+    'ordo will perform the following actions:',
+    ...shown.map((change) => renderChange(change, circumstances(change.id), style)),
+    style.bold(totalsLine(totalsOf(plan))),
+  ];
+}
+
+function outputMember({ name, action, before, after, beforeSensitive, afterSensitive }: OutputChange): Member {
+  const side = (value: Value, sensitive: boolean): Value => (sensitive ? withMarks(value, SENSITIVE) : value);
+  const pair = {
+    before: action === 'create' ? undefined : side(before, beforeSensitive),
+    after: action === 'delete' ? undefined : side(after, afterSensitive),
+  };
+  return { key: name, pair };
+}
+
+/** Empty if no output changes. */
+export function renderOutputChanges(plan: Plan, style: Style): string {
+  const members = plan.outputs.filter(({ action }) => action !== 'no-op').map(outputMember);
+  return memberRows(members, { style, depth: -1, forces: [] }, 'attribute').slice(1);
+}
+
+function reviewSection(plan: Plan, style: Style): string[] {
+  const indented = (text: string): string => `    ${wrap(text, style.width - 4).join('\n    ')}`;
+  const decisions = plan.schedule.decisions
+    .map(describeDecision)
+    .map(({ title, text, grounds }) => `  ${title}\n${indented(text)}\n${style.dim(indented(`(${grounds})`))}`);
+  const stages = ruledStages(plan.schedule).map((steps, i) => `${String(i + 1).padStart(3)}. ${steps.join('\n     ')}`);
+  const concerns = concernsOf(plan).map(({ title, items }) => {
+    const rows = items.map(({ subject, note }) => `  ${subject}${note ? style.dim(` (${note})`) : ''}`);
+    return [style.bold(style.red(`${title}:`)), ...rows].join('\n');
+  });
+  const titled = (title: string, rows: string[]): string[] =>
+    rows.length > 0 ? [`${style.bold(style.cyan(title))}\n${rows.join('\n')}`] : [];
+  return [...titled('Decided by rules:', decisions), ...titled('The order of their steps:', stages), ...concerns];
+}
+
+export function noChangesLine(plan: Plan): string {
+  return `No changes. ${NO_CHANGES[plan.mode]}`;
+}
+
+/** Starts with an empty line, to stand apart from the progress before it. */
+export function renderPlan(plan: Plan, style: Style): string {
+  if (!hasChanges(plan)) return `\n${style.bold(style.green(noChangesLine(plan)))}`;
+  const changes = changesSection(plan, style);
+  const outputs = renderOutputChanges(plan, style);
+  const onlyOutputs = 'Applying this plan saves these values in the state, and changes no remote object.';
+  const sections = [
+    driftSection(plan, style),
+    changes,
+    outputs ? [`${style.bold('Changes to Outputs:')}\n${outputs}`] : [],
+    outputs && changes.length === 0 ? [wrap(onlyOutputs, style.width).join('\n')] : [],
+    reviewSection(plan, style),
+  ];
+  return `\n${sections.flat().join('\n\n')}`;
+}

@@ -1,0 +1,44 @@
+import type { ApplyResult, StepOutcome } from '../apply/events.js';
+import type { Step } from '../order/schedule.js';
+import type { Plan } from '../plan/plan.js';
+import { describeStep } from './schedule.js';
+import type { Style } from './style.js';
+import { cleanLine } from './text.js';
+
+const MAX_LISTED = 20;
+
+export function completionLine({ mode }: Plan, { added, changed, destroyed, imported }: ApplyResult['counts']): string {
+  if (mode === 'destroy') return `Destroy complete! Resources: ${destroyed} destroyed.`;
+  const imports = imported > 0 ? `${imported} imported, ` : '';
+  return `Apply complete! Resources: ${imports}${added} added, ${changed} changed, ${destroyed} destroyed.`;
+}
+
+/** Where an apply that failed or was interrupted has left things. */
+export function renderUnfinished({ schedule }: Plan, { status, outcomes }: ApplyResult, style: Style): string {
+  const having = (outcome: StepOutcome): Step[] =>
+    schedule.steps.filter((step, index): step is Step => step.action !== 'join' && outcomes[index] === outcome);
+  const [done, failed, left] = [having('done'), having('failed'), having('not-started')];
+  const unfinished = [...failed, ...left];
+  const toCreate = new Set(unfinished.filter((step) => step.action === 'create').map((step) => step.object));
+  const toUpdate = new Set(unfinished.map((step) => step.object));
+  const halfway = done.flatMap(({ action, object, interim }) => {
+    if (action === 'delete' && toCreate.has(object)) return [`${object} is destroyed, and not yet created again`];
+    return interim && toUpdate.has(object)
+      ? [`${object} is still as rule ${interim.reason.rule} left it (${interim.purpose})`]
+      : [];
+  });
+
+  const list = (title: string, rows: readonly string[]): string[] => {
+    const more = rows.length > MAX_LISTED ? [`... and ${rows.length - MAX_LISTED} more`] : [];
+    return rows.length > 0 ? [[title, ...rows.slice(0, MAX_LISTED), ...more].join('\n  ')] : [];
+  };
+  const title = status === 'interrupted' ? 'Apply interrupted.' : 'Apply failed.';
+  return [
+    `\n${style.bold(style.red(title))} Steps: ${done.length} done, ${failed.length} failed, ${left.length} not started.`,
+    ...list(style.green('Done:'), done.map(describeStep)),
+    ...list(style.red('Failed:'), failed.map(describeStep)),
+    ...list(style.yellow('Not started:'), left.map(describeStep)),
+    ...list(style.bold(style.red('Left halfway:')), halfway.map(cleanLine)),
+    'The next plan starts from what was done.',
+  ].join('\n\n');
+}
