@@ -1,6 +1,7 @@
-import type { Subject } from '../rules/subject.js';
+import type { Diagnostic } from '../diag/index.js';
+import type { RuleSet, Subject } from '../rules/index.js';
 import type { Value } from '../value/index.js';
-import type { Override, RuleReason } from './schedule.js';
+import type { Override, RuleReason, Schedule } from './schedule.js';
 
 export interface OrderObject extends Subject {
   /** Declared, spread from a dependent, or stored in the state. */
@@ -10,14 +11,16 @@ export interface OrderObject extends Subject {
   readonly dependencies: readonly string[];
   /** Absent for a new object. */
   readonly storedDependencies?: readonly string[];
-  /** It has a postcondition or a provisioner, so no edge that leaves or enters its steps may be overturned. */
+  /** It has a postcondition or a provisioner, so no reference to it or from it may be overturned. */
   readonly pinned: boolean;
+  /** Left out by `-target` or `-exclude`. Its action is `no-op`. */
+  readonly excluded?: boolean;
 }
 
 /**
  * Who refers to whom in the configuration. A key is an instance's address, or names something that references pass
  * through: a local, a variable, an output, a provider configuration, all instances of a resource or of a module.
- * A key that is no object with a step is passed through too.
+ * A key that is no object with a step is passed through too. A provider configuration's key is its `providerConfigId`.
  */
 export type ReferenceGraph = ReadonlyMap<string, ReferenceNode>;
 
@@ -45,3 +48,16 @@ export interface Answers {
   /** By the request's key: the planned value in between, or null if the provider cannot do it in place. */
   readonly interims: ReadonlyMap<string, Value | null>;
 }
+
+export interface OrderInput {
+  readonly objects: readonly OrderObject[];
+  readonly graph: ReferenceGraph;
+  readonly rules: RuleSet;
+  readonly mode: 'on' | 'order-only' | 'off';
+  readonly answers: Answers;
+}
+
+export type OrderResult =
+  | { readonly kind: 'schedule'; readonly schedule: Schedule; readonly warnings: readonly Diagnostic[] }
+  | { readonly kind: 'requests'; readonly requests: readonly Request[] }
+  | { readonly kind: 'refusal'; readonly diagnostics: readonly Diagnostic[] };

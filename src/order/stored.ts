@@ -1,0 +1,144 @@
+// The default order of deletes, which follows the dependencies stored in the state.
+import {
+  formatConfigModule,
+  formatConfigResource,
+  formatInstance,
+  formatModule,
+  providerConfigId,
+} from '../addr/index.js';
+import { addNode, type DefaultWhy, type Graph, JOIN } from './graph.js';
+import type { OrderObject } from './input.js';
+import { deletesLast, type Timeline, type Timelines } from './timeline.js';
+
+/** Which steps of a resource's instances something is ordered against. */
+type Role = 'writes' | 'deletes' | 'early deletes' | 'late deletes';
+
+interface Resource {
+  readonly module: string;
+  readonly provider: string;
+  readonly all: Group;
+  readonly byModule: Map<string, Group>;
+}
+
+interface Group {
+  readonly timelines: Timeline[];
+  /** By role and direction. Null if there are no such steps. */
+  readonly joins: Map<string, number | null>;
+}
+
+interface Order {
+  readonly role: Role;
+  /** Whether the dependent's step comes before those of the resource. */
+  readonly first: boolean;
+  readonly why: DefaultWhy;
+  readonly firm: boolean;
+}
+
+const DELETE_BEFORE_DELETES: Order = { role: 'deletes', first: true, why: 'stored', firm: true };
+const DELETE_BEFORE_WRITES: Order = { role: 'writes', first: true, why: 'stored', firm: false };
+const DELETE_AFTER_WRITES: Order = { role: 'writes', first: false, why: 'create_before_destroy', firm: false };
+const WRITE_AFTER_DELETES: Order = { role: 'early deletes', first: false, why: 'stored', firm: false };
+const WRITE_BEFORE_DELETES: Order = { role: 'late deletes', first: true, why: 'create_before_destroy', firm: false };
+
+function stepIn({ object, write, remove }: Timeline, role: Role): number | undefined {
+  if (role === 'writes') return write;
+  return role === 'deletes' || deletesLast(object) === (role === 'late deletes') ? remove : undefined;
+}
+
+function resourcesOf(changing: readonly Timeline[]): Map<string, Resource> {
+  const resources = new Map<string, Resource>();
+  const newGroup = (): Group => ({ timelines: [], joins: new Map() });
+  for (const timeline of changing) {
+    const { addr, provider } = timeline.object;
+    const [name, instance] = [formatConfigResource(addr), formatModule(addr.module)];
+    if (!resources.has(name)) {
+      const module = formatConfigModule(addr.module);
+      resources.set(name, { module, provider: providerConfigId(provider), all: newGroup(), byModule: new Map() });
+    }
+    const { all, byModule } = resources.get(name)!;
+    if (!byModule.has(instance)) byModule.set(instance, newGroup());
+    all.timelines.push(timeline);
+    byModule.get(instance)!.timelines.push(timeline);
+  }
+  return resources;
+}
+
+/** One node that stands for all of a group's steps in a role. */
+function joinOf(graph: Graph, group: Group, { role, first, why }: Order): number | null {
+  const key = `${role} ${first}`;
+  if (!group.joins.has(key)) {
+    const members = group.timelines.filter((timeline) => stepIn(timeline, role) !== undefined);
+    const join = members.length > 0 ? addNode(graph, JOIN) : null;
+    for (const timeline of members) {
+      const step = stepIn(timeline, role)!;
+      const firm = role === 'late deletes' && timeline.object.createBeforeDestroy;
+      graph.arcs.push({ from: first ? join! : step, to: first ? step : join!, firm, cause: { kind: 'default', why } });
+    }
+    group.joins.set(key, join);
+  }
+  return group.joins.get(key)!;
+}
+
+/** Each dependency, and whether it is in the state. The peers order a change by the old and the new together. */
+function dependenciesOf({ dependencies, storedDependencies, deposed }: OrderObject): Map<string, boolean> {
+  const all = new Map<string, boolean>();
+  if (deposed === undefined) for (const name of dependencies) all.set(name, storedDependencies === undefined);
+  for (const name of storedDependencies ?? []) all.set(name, true);
+  return all;
+}
+
+function addOwnOrder(graph: Graph, timelines: Timelines, { object, shape, write, remove }: Timeline): void {
+  const successor = object.deposed === undefined ? write : timelines.get(formatInstance(object.addr))?.write;
+  if (remove === undefined || successor === undefined || shape.createFirst) return;
+  const firm = object.deposed === undefined || object.createBeforeDestroy;
+  const [from, to] = deletesLast(object) ? [successor, remove] : [remove, successor];
+  const why = deletesLast(object) ? 'create_before_destroy' : 'replace';
+  graph.arcs.push({
+    from,
+    to,
+    firm,
+    cause: { kind: 'default', why, slack: object.deposed === undefined ? undefined : 1 },
+  });
+}
+
+export function addStoredOrder(graph: Graph, timelines: Timelines): void {
+  const changing = [...timelines.values()].filter(
+    ({ object, write, remove }) => object.addr.mode === 'managed' && (write ?? remove) !== undefined,
+  );
+  if (!changing.some(({ remove }) => remove !== undefined)) return;
+  const resources = resourcesOf(changing);
+  for (const timeline of changing) {
+    addOwnOrder(graph, timelines, timeline);
+    const { object, shape, write, remove } = timeline;
+    const own = resources.get(formatConfigResource(object.addr))!;
+    const containers = shape.sweptBy?.map(({ addr }) => formatConfigResource(addr));
+    for (const [name, stored] of dependenciesOf(object)) {
+      const resource = resources.get(name);
+      if (!resource || resource === own) continue;
+      const group =
+        resource.module === own.module ? resource.byModule.get(formatModule(object.addr.module)) : resource.all;
+      if (!group) continue;
+      const loose = !stored || resource.provider !== own.provider;
+      const connect = (
+        step: number,
+        order: Order,
+        firm = order.firm,
+        slack: 1 | 2 | undefined = loose ? 2 : undefined,
+      ) => {
+        const join = joinOf(graph, group, order);
+        if (join === null) return;
+        const [from, to] = order.first ? [step, join] : [join, step];
+        graph.arcs.push({ from, to, firm, cause: { kind: 'default', why: order.why, slack } });
+      };
+      if (remove !== undefined && !containers?.includes(name)) {
+        connect(remove, DELETE_BEFORE_DELETES);
+        if (!deletesLast(object)) connect(remove, DELETE_BEFORE_WRITES);
+        else connect(remove, DELETE_AFTER_WRITES, object.createBeforeDestroy, loose ? 2 : 1);
+      }
+      if (write !== undefined) {
+        connect(write, WRITE_AFTER_DELETES, false, 1);
+        connect(write, WRITE_BEFORE_DELETES, false, 1);
+      }
+    }
+  }
+}

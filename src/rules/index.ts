@@ -1,0 +1,3 @@
+export { loadRules, type RuleSources } from './load.js';
+export * from './model.js';
+export * from './subject.js';

@@ -1,0 +1,101 @@
+// Rules, as read from their files.
+import type { Diagnostic, Range } from '../diag/index.js';
+import type { Expr } from '../hcl/index.js';
+import type { Value } from '../value/index.js';
+
+/** Attribute names from an object inwards. Lists and sets on the way are passed through. */
+export type Names = readonly string[];
+
+/** The rule files of one pack or one module, which share locals and rule names. */
+export interface Namespace {
+  /** What its rules' names start with: `aws.`, `module.db.`, or nothing in the root module. */
+  readonly prefix: string;
+  readonly pack: boolean;
+  /** Its rules see the objects in this module and below. The address has no keys; the root's and a pack's are empty. */
+  readonly module: string;
+  /** Throws `DiagnosticError`. */
+  evaluate(expr: Expr, names?: Readonly<Record<string, Value>>, linked?: Linked): Value;
+}
+
+/** Answers `targets()` and `sources()`. Undefined if `object` is not one of the condition's objects. */
+export type Linked = (end: 'targets' | 'sources', object: Value, link: string) => Value | undefined;
+
+interface Common {
+  /** With its namespace's prefix. */
+  readonly name: string;
+  readonly namespace: Namespace;
+  readonly range: Range;
+  readonly reason?: string;
+  readonly source?: string;
+}
+
+/** Where a rule's values can meet. */
+export interface Reach {
+  /** An expression over `self`. */
+  readonly scope?: Expr;
+  readonly global: boolean;
+}
+
+/** One side of a link: an expression over the objects of one type. */
+export interface End {
+  readonly type: string;
+  readonly expr: Expr;
+  readonly reads: readonly Names[];
+  /** The expression is just its one path. */
+  readonly plain: boolean;
+}
+
+export interface Condition {
+  readonly expr: Expr;
+  readonly message?: Expr;
+}
+
+export type Release = 'update' | 'detach' | 'replace';
+
+export interface LinkRule extends Common, Reach {
+  readonly kind: 'link';
+  readonly from: readonly End[];
+  readonly to: readonly End[];
+  readonly where?: Expr;
+  readonly holds?: { readonly release: readonly Release[]; readonly keep: number };
+  readonly contained: boolean;
+  readonly invariants: readonly Condition[];
+}
+
+export interface ClaimRule extends Common, Reach {
+  readonly kind: 'claim';
+  readonly types: readonly string[];
+  /** Each yields one key, or with `many` a list of keys. */
+  readonly key: Expr;
+  readonly many: boolean;
+  readonly where?: Expr;
+  readonly during: 'existence' | 'operation';
+  readonly spare?: { readonly path: Names; readonly values: Expr };
+}
+
+export interface ChangeRule extends Common {
+  readonly kind: 'change';
+  readonly types: readonly string[];
+  readonly condition: Condition;
+  readonly otherwise: 'replace' | 'refuse';
+}
+
+export interface SettleRule extends Common {
+  readonly kind: 'settle';
+  readonly types: readonly string[];
+  readonly actions: readonly ('create' | 'update' | 'delete')[];
+  readonly onError: string;
+  readonly timeoutMs: number;
+}
+
+export type Rule = LinkRule | ClaimRule | ChangeRule | SettleRule;
+
+export interface RuleSet {
+  /** The rules in force, narrowed to the types in use. */
+  readonly rules: readonly Rule[];
+  /** Rules for types in use that are not in force, wholly or for one type. */
+  readonly skipped: readonly { readonly name: string; readonly kind: Rule['kind']; readonly why: string }[];
+  readonly warnings: readonly Diagnostic[];
+}
+
+export const NO_RULES: RuleSet = { rules: [], skipped: [], warnings: [] };
