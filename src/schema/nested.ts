@@ -1,17 +1,5 @@
 // Nested blocks and nested attributes hold objects in the same ways, so one set of helpers walks both.
-import {
-  DYNAMIC,
-  listValue,
-  mapValue,
-  nullValue,
-  objectValue,
-  type Path,
-  setValue,
-  tupleValue,
-  unknownValue,
-  type Value,
-  withMarks,
-} from '../value/index.js';
+import { DYNAMIC, mapChildren, nullValue, type Path, unknownValue, type Value } from '../value/index.js';
 import type { Attribute, BlockSchema, NestedBlock, Nesting } from './block.js';
 import { impliedType } from './implied.js';
 
@@ -53,26 +41,14 @@ export function memberPath(path: Path, key: MemberKey): Path {
 
 /** Returns `value` itself if nothing changes. */
 export function mapEntries(value: Value, change: (entry: Value, name: string) => Value): Value {
-  if (!('entries' in value)) return value;
-  let changed: Map<string, Value> | undefined;
-  for (const [name, entry] of value.entries) {
-    const next = change(entry, name);
-    if (next === entry) continue;
-    changed ??= new Map(value.entries);
-    changed.set(name, next);
-  }
-  if (!changed) return value;
-  return withMarks(value.kind === 'map' ? mapValue(changed) : objectValue(changed), value.marks);
+  return mapChildren(value, (entry, name) => change(entry, String(name)));
 }
 
 /** Returns `value` itself if nothing changes. */
 export function mapMembers(nesting: Nesting, value: Value, change: (member: Value, key: MemberKey) => Value): Value {
   if (value.kind === 'null' || value.kind === 'unknown') return value;
   if (isSingle(nesting)) return change(value, undefined);
-  if (!('items' in value)) return mapEntries(value, change);
-  const items = value.items.map((item, i) => change(item, value.kind === 'set' ? undefined : i));
-  if (items.every((item, i) => item === value.items[i])) return value;
-  return withMarks({ list: listValue, set: setValue, tuple: tupleValue }[value.kind](items), value.marks);
+  return mapChildren(value, (member, key) => change(member, value.kind === 'set' ? undefined : key));
 }
 
 /** The attribute that `path` ends at or leads into. Keys of collections may be left out. */

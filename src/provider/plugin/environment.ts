@@ -1,0 +1,29 @@
+import { providerType } from '../../addr/index.js';
+import { MAGIC_COOKIE } from '../protocol/methods.js';
+import type { Environment } from '../provider.js';
+
+/** From the most talkative to the least. */
+export const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error'];
+
+const SDK_LOGGERS = ['SDK', 'SDK_PROTO', 'SDK_FRAMEWORK', 'SDK_HELPER_SCHEMA', 'SDK_MUX', 'PROVIDER'];
+
+/** The index in `LOG_LEVELS` from which the user wants providers' logs; undefined if none are wanted. */
+export function logLevel(env: Environment): number | undefined {
+  const name = (env.TF_LOG_PROVIDER || env.TF_LOG || 'off').toLowerCase();
+  return name === 'off' ? undefined : Math.max(0, LOG_LEVELS.indexOf(name));
+}
+
+/** Left alone, a provider spends most of its time on trace logs that nobody reads, and on collecting garbage. */
+export function pluginEnvironment(source: string, env: Environment): Environment {
+  const ownLogger = `PROVIDER_${providerType(source).toUpperCase().replaceAll('-', '_')}`;
+  const silenced = logLevel(env) === undefined ? [...SDK_LOGGERS, ownLogger] : [];
+  return {
+    ...env,
+    ...Object.fromEntries(silenced.map((logger) => [`TF_LOG_${logger}`, env[`TF_LOG_${logger}`] ?? 'off'])),
+    GOGC: env.GOGC ?? '400',
+    [MAGIC_COOKIE.name]: MAGIC_COOKIE.value,
+    PLUGIN_PROTOCOL_VERSIONS: '5,6',
+    PLUGIN_MIN_PORT: '10000',
+    PLUGIN_MAX_PORT: '25000',
+  };
+}
