@@ -22,7 +22,7 @@ function parseLine(line: string): { level?: string; text: string } {
       return { text: line };
     }
   }
-  return { level: LEVEL_TAG.exec(line)?.[1]!.toLowerCase(), text: line.replace(LEVEL_TAG, '') };
+  return { level: LEVEL_TAG.exec(line)?.[1]?.toLowerCase(), text: line.replace(LEVEL_TAG, '') };
 }
 
 /** What a plugin prints. Unless it is being logged, it is looked at only after a crash. */
