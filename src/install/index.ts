@@ -1,7 +1,7 @@
 // What every plan needs. Whatever can download is reached through fetching.ts, so that a plan never loads it.
 export type { InstallContext, InstallEvent } from './context.js';
 export { userCacheDir } from './home.js';
-export { installedModules, type ModuleRequest } from './modules/installed.js';
+export { installedModules } from './modules/installed.js';
 export { type InstalledProvider, type InstalledProviders, installedProviders } from './providers/installed.js';
 export { PLATFORM } from './providers/layout.js';
 export { type LockEntry, readLockFile } from './providers/lock-file.js';

@@ -4,7 +4,7 @@ import { OPENTOFU_REGISTRY, TERRAFORM_REGISTRY } from '../../addr/index.js';
 import { Problem } from '../problem.js';
 
 /** `subdir` is the module's folder within its package: the part after `//`. */
-export type ModuleAddress = { readonly kind: 'local'; readonly path: string } | RegistryAddress | PackageAddress;
+export type ModuleAddress = RegistryAddress | PackageAddress;
 
 export interface RegistryAddress {
   readonly kind: 'registry';
@@ -69,8 +69,8 @@ export function parsePackageAddress(text: string): PackageAddress {
   return { kind: 'package', getter: forced ?? found.getter, url: found.url, subdir: joinSubdirs(found.subdir, subdir) };
 }
 
+/** For a source that is not a local path. */
 export function parseModuleAddress(text: string): ModuleAddress {
-  if (/^\.\.?[/\\]/.test(text)) return { kind: 'local', path: posix.join(text.replaceAll('\\', '/'), '.') };
   const [location, subdir] = splitSubdir(text);
   const found = FORGE.test(location) ? null : REGISTRY.exec(location);
   return found
@@ -80,7 +80,6 @@ export function parseModuleAddress(text: string): ModuleAddress {
 
 function identityOf(source: string): string {
   const address = parseModuleAddress(source);
-  if (address.kind === 'local') return address.path;
   if (address.kind === 'package') {
     const url = new URL(address.url);
     url.searchParams.sort();

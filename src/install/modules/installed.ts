@@ -1,34 +1,37 @@
 import { relative, resolve } from 'node:path';
-import { fail, type Range } from '../../diag/index.js';
+import type { RemoteCall } from '../../config/index.js';
+import { type Diagnostic, DiagnosticError, error } from '../../diag/index.js';
 import type { InstallContext } from '../context.js';
 import { isFolder, withSlashes } from '../files.js';
 import { sameSource } from './address.js';
 import { type ModuleRecord, readManifest, versionFits } from './manifest.js';
 
-export interface ModuleRequest {
-  /** The names of the calls that lead to it, such as `network.subnets`. */
-  readonly key: string;
-  readonly source: string;
-  readonly version?: string;
-  readonly range: Range;
+/** Why a record is of no use to a call; undefined if it is. */
+export function staleness(dir: string, record: ModuleRecord | undefined, call: RemoteCall): Diagnostic | undefined {
+  const stale = (summary: string, cause: string): Diagnostic => error(summary, `${cause} Run "ordo init".`, call.range);
+  if (!record || !isFolder(resolve(dir, record.Dir))) {
+    return stale('Module not installed', 'This module has not been fetched yet.');
+  }
+  if (!sameSource(record.Source, call.source)) {
+    return stale('Module source has changed', 'This module was fetched from another source.');
+  }
+  if (versionFits(record, call.version)) return undefined;
+  const cause = `The installed version (${record.Version ?? 'none'}) does not match "${call.version}".`;
+  return stale('Module version requirements have changed', cause);
+}
+
+export function folderOf(dir: string, record: ModuleRecord): string {
+  return withSlashes(relative(dir, resolve(dir, record.Dir))) || '.';
 }
 
 /** Finds the folder, relative to the project, into which `init` put a module. */
-export function installedModules({ dir, dataDir }: InstallContext): (call: ModuleRequest) => string {
+export function installedModules({ dir, dataDir }: InstallContext): (call: RemoteCall) => string {
   let manifest: Map<string, ModuleRecord> | undefined;
-  return ({ key, source, version, range }) => {
+  return (call) => {
     manifest ??= readManifest(dataDir);
-    const record = manifest.get(key);
-    if (!record || !isFolder(resolve(dir, record.Dir))) {
-      fail('Module not installed', 'This module has not been fetched yet. Run "ordo init".', range);
-    }
-    if (!sameSource(record.Source, source)) {
-      fail('Module source has changed', 'This module was fetched from another source. Run "ordo init".', range);
-    }
-    if (!versionFits(record, version)) {
-      const detail = `The installed version, ${record.Version ?? 'which is unknown'}, does not match "${version}".`;
-      fail('Module version requirements have changed', `${detail} Run "ordo init".`, range);
-    }
-    return withSlashes(relative(dir, resolve(dir, record.Dir))) || '.';
+    const record = manifest.get(call.key);
+    const problem = staleness(dir, record, call);
+    if (problem) throw new DiagnosticError([problem]);
+    return folderOf(dir, record!);
   };
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { parseConstraint, satisfies } from '../../config/version.js';
+import { parseConstraint, satisfies } from '../../config/index.js';
 import { readSource, writeWhole } from '../files.js';
 
 /** One module call, with the peers' field names. `Dir` is relative to the project, or absolute. */

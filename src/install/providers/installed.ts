@@ -1,5 +1,5 @@
 import { type ProviderSource, providerId } from '../../addr/index.js';
-import { type Constraint, formatConstraint, parseConstraint, satisfies } from '../../config/version.js';
+import { type Constraint, formatConstraint, parseConstraint, satisfies } from '../../config/index.js';
 import { type Diagnostic, fail, warning } from '../../diag/index.js';
 import { type CliConfig, loadCliConfig } from '../cli-config/load.js';
 import type { InstallContext } from '../context.js';

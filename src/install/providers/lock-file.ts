@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type ProviderSource, parseProviderSource, providerId, quote, TERRAFORM_REGISTRY } from '../../addr/index.js';
-import { formatVersion, parseVersion } from '../../config/version.js';
+import { formatVersion, parseVersion } from '../../config/index.js';
 import { fail, type SourceFile } from '../../diag/index.js';
 import { type Block, content, type Expr, parseFile, staticList } from '../../hcl/index.js';
 import { constant } from '../../lang/index.js';

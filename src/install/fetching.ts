@@ -1,0 +1,17 @@
+// The half of this layer that can download. See index.ts.
+import { loadCliConfig } from './cli-config/load.js';
+import type { Session } from './context.js';
+
+export type { Session } from './context.js';
+export { copyModule } from './modules/from-module.js';
+export { installModules } from './modules/install.js';
+export { installProviders, type ProviderOptions } from './providers/install.js';
+export { type LockProvidersOptions, lockProviders } from './providers/lock.js';
+export { type MirrorProvidersOptions, mirrorProviders } from './providers/mirror.js';
+export type { Needs } from './providers/wanted.js';
+
+export function openSession(context: Omit<Session, 'config' | 'signal'>, signal?: AbortSignal): Session {
+  const config = loadCliConfig(context);
+  for (const diagnostic of config.warnings) context.emit({ type: 'warning', diagnostic });
+  return { ...context, config, signal };
+}

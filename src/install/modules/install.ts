@@ -1,0 +1,112 @@
+import { isAbsolute, join, relative, resolve } from 'node:path';
+import {
+  allConfigs,
+  type Config,
+  diskReader,
+  type EarlyInputs,
+  isLocalSource,
+  loadConfig,
+  type RemoteCall,
+} from '../../config/index.js';
+import { DiagnosticError, fail } from '../../diag/index.js';
+import { notify, type Session } from '../context.js';
+import { isInside, withSlashes } from '../files.js';
+import { inParallel } from '../parallel.js';
+import { explaining } from '../problem.js';
+import { redactSource } from './address.js';
+import { folderOf, staleness } from './installed.js';
+import { type ModuleRecord, modulesDir, readManifest, writeManifest } from './manifest.js';
+import { moduleFetcher } from './packages.js';
+
+export interface ModuleOptions {
+  /** Fetches every module again, in the newest version that fits. */
+  readonly upgrade?: boolean;
+  readonly early?: EarlyInputs;
+}
+
+type Manifest = Map<string, ModuleRecord>;
+
+/** The whole tree or, if modules are missing from it, the calls that have been reached so far. */
+function tryLoading(
+  session: Session,
+  early: EarlyInputs | undefined,
+  usable: (call: RemoteCall) => ModuleRecord | undefined,
+): Config | RemoteCall[] {
+  const missing: RemoteCall[] = [];
+  const locate = (call: RemoteCall): string => {
+    const record = usable(call);
+    if (record) return folderOf(session.dir, record);
+    missing.push(call);
+    return fail('Module not installed');
+  };
+  try {
+    return loadConfig({ reader: diskReader(session.dir), locate, early });
+  } catch (caught) {
+    if (missing.length === 0 || !(caught instanceof DiagnosticError)) throw caught;
+    return missing;
+  }
+}
+
+/** Relative where possible, as with the peers, so that the project's folder can be moved. */
+function recordedDir({ dir, env }: Session, path: string): string {
+  return withSlashes(isAbsolute(env.TF_DATA_DIR ?? '') ? path : relative(dir, path));
+}
+
+function checkWithinPackage(session: Session, config: Config): void {
+  let owner = config;
+  while (owner.caller && isLocalSource(owner.caller.source)) owner = owner.caller.config;
+  const root = join(modulesDir(session.dataDir), owner.path.join('.'));
+  if (!owner.caller || isInside(root, resolve(session.dir, config.module.dir))) return;
+  const detail = `This path leads out of the package that was fetched for ${owner.address}.`;
+  fail('Local module path escapes module package', detail, config.caller?.call.source.range);
+}
+
+/** ordo needs no record of a local module, but the peers do. */
+function recordLocalModules(session: Session, root: Config, manifest: Manifest): void {
+  for (const config of allConfigs(root)) {
+    const [Key, Source] = [config.path.join('.'), config.caller?.source ?? ''];
+    if (config.caller && !isLocalSource(Source)) continue;
+    checkWithinPackage(session, config);
+    if (config.caller && manifest.get(Key)?.Dir !== config.module.dir)
+      notify(session, `- ${Key} in ${config.module.dir}`);
+    manifest.set(Key, { Key, Source, Dir: config.module.dir });
+  }
+}
+
+/** Fetches the modules that are missing or stale, a level of the tree at a time, and returns the configuration. */
+export async function installModules(session: Session, { upgrade, early }: ModuleOptions): Promise<Config> {
+  const { dir, dataDir } = session;
+  const manifest = readManifest(dataDir);
+  const fetched = new Set<string>();
+  const fetchModule = moduleFetcher(session);
+
+  const usable = (call: RemoteCall): ModuleRecord | undefined => {
+    const record = manifest.get(call.key);
+    return fetched.has(call.key) || !(upgrade || staleness(dir, record, call)) ? record : undefined;
+  };
+  const install = ({ key, source, version, range }: RemoteCall): Promise<void> =>
+    explaining(
+      { summary: 'Failed to download module', what: `Cannot get "${redactSource(source)}"`, range },
+      async () => {
+        const module = await fetchModule({ key, source, version, target: join(modulesDir(dataDir), key) });
+        // The source is recorded as written: a peer fills in its own registry's host when it reads the record.
+        const record = { Key: key, Source: source, Version: module.version, Dir: recordedDir(session, module.dir) };
+        writeManifest(dataDir, manifest.set(key, record).values());
+        fetched.add(key);
+        notify(session, `- ${key} in ${record.Dir}`);
+      },
+    );
+
+  for (;;) {
+    const loaded = tryLoading(session, early, usable);
+    if (!Array.isArray(loaded)) {
+      recordLocalModules(session, loaded, manifest);
+      if (loaded.children.size > 0) writeManifest(dataDir, manifest.values());
+      return loaded;
+    }
+    // A run that ends halfway must not leave an old record pointing at a new package.
+    for (const { key } of loaded) manifest.delete(key);
+    writeManifest(dataDir, manifest.values());
+    await inParallel(loaded, install);
+  }
+}

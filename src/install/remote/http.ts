@@ -1,0 +1,147 @@
+import { createWriteStream } from 'node:fs';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import { pipeline } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf, messageOf } from '../../diag/index.js';
+import { redactUrl, request } from '../../net/index.js';
+import type { Session } from '../context.js';
+import { isProblem, Problem } from '../problem.js';
+
+export interface Resource {
+  readonly url: URL;
+  /** Sent to the URL's own origin only, not to one that it redirects to. */
+  readonly authorization?: string;
+}
+
+export interface Answer {
+  /** After redirects. */
+  readonly url: URL;
+  readonly headers: IncomingHttpHeaders;
+  readonly body: Buffer;
+}
+
+/** The server answered, but not with success. */
+export class StatusProblem extends Problem {
+  constructor(
+    readonly status: number,
+    message: string,
+    readonly retryAfterMs = 0,
+  ) {
+    super(message);
+  }
+}
+
+const MAX_REDIRECTS = 10;
+const MAX_DOCUMENT_BYTES = 32 << 20;
+const DOWNLOAD_IDLE_MS = 60_000;
+const PROGRESS_MS = 100;
+const TRANSIENT = new Set(['ECONNRESET', 'ECONNREFUSED', 'EPIPE', 'ETIMEDOUT', 'EAI_AGAIN']);
+
+function countIn(text: string | undefined, fallback: number): number {
+  return /^\d{1,6}$/.test(text ?? '') ? Number(text) : fallback;
+}
+
+/** A URL that a server gave, resolved against the document that held it. */
+export function linkedUrl(reference: unknown, base: URL): URL {
+  const url = typeof reference === 'string' && URL.canParse(reference, base.href) && new URL(reference, base);
+  if (url && /^https?:$/.test(url.protocol)) return url;
+  throw new Problem(`${redactUrl(base)} gave no valid HTTP address where one was expected`);
+}
+
+function refusal(url: URL, { statusCode = 0, headers }: IncomingMessage): StatusProblem {
+  const hint = statusCode === 401 || statusCode === 403 ? '. Check your credentials for this host' : '';
+  const retryAfterMs = Math.min(countIn(headers['retry-after'], 0), 30) * 1000;
+  return new StatusProblem(statusCode, `${redactUrl(url)} answered with status ${statusCode}${hint}`, retryAfterMs);
+}
+
+async function open({ env, signal }: Session, resource: Resource, idleMs: number): Promise<[IncomingMessage, URL]> {
+  let { url } = resource;
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+    const authorization = url.origin === resource.url.origin ? resource.authorization : undefined;
+    const response = await request({ url, env, signal, idleMs, headers: authorization ? { authorization } : {} });
+    const { statusCode = 0, headers } = response;
+    if (statusCode < 300) return [response, url];
+    response.destroy();
+    if (statusCode >= 400 || !headers.location) throw refusal(url, response);
+    const next = linkedUrl(headers.location, url);
+    if (url.protocol === 'https:' && next.protocol !== 'https:') {
+      throw new Problem(`${redactUrl(url)} redirects to ${redactUrl(next)}, which is not encrypted`);
+    }
+    url = next;
+  }
+  throw new Problem(`${redactUrl(resource.url)} redirects too often`);
+}
+
+function isTransient(caught: unknown): boolean {
+  if (caught instanceof StatusProblem) return caught.status === 429 || (caught.status >= 500 && caught.status !== 501);
+  return TRANSIENT.has(codeOf(caught) ?? '');
+}
+
+function describe(url: URL, caught: unknown, attempts: number): unknown {
+  const code = codeOf(caught) ?? '';
+  if (caught instanceof Problem || !isProblem(caught) || code === 'ABORT_ERR') return caught;
+  const cause = code === 'ECONNRESET' ? 'the connection was cut before the end' : messageOf(caught) || code;
+  const hint = /CERT|SIGNATURE/.test(code) ? '. To trust another authority, name its certificate in SSL_CERT_FILE' : '';
+  return new Problem(`fetching ${redactUrl(url)} failed${attempts > 1 ? ` ${attempts} times` : ''}: ${cause}${hint}`);
+}
+
+async function retrying<T>({ signal }: Session, url: URL, retries: number, action: () => Promise<T>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await action();
+    } catch (caught) {
+      if (attempt > retries || !isTransient(caught)) throw describe(url, caught, attempt);
+      const asked = caught instanceof StatusProblem ? caught.retryAfterMs : 0;
+      await sleep(Math.max(asked, Math.min(250 * 2 ** attempt, 10_000)), undefined, { signal });
+    }
+  }
+}
+
+export function fetchDocument(session: Session, resource: Resource): Promise<Answer> {
+  const idleMs = (countIn(session.env.TF_REGISTRY_CLIENT_TIMEOUT, 0) || 10) * 1000;
+  return retrying(session, resource.url, countIn(session.env.TF_REGISTRY_DISCOVERY_RETRY, 2), async () => {
+    const [response, url] = await open(session, resource, idleMs);
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of response) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > MAX_DOCUMENT_BYTES) throw new Problem(`the answer of ${redactUrl(url)} is too large`);
+    }
+    return { url, headers: response.headers, body: Buffer.concat(chunks) };
+  });
+}
+
+/** Undefined if the server has no such document. */
+export async function fetchIfPresent(session: Session, resource: Resource): Promise<Answer | undefined> {
+  try {
+    return await fetchDocument(session, resource);
+  } catch (caught) {
+    if (caught instanceof StatusProblem && caught.status === 404) return undefined;
+    throw caught;
+  }
+}
+
+/** Writes the resource to `path`, reporting progress under the name `what`. */
+export function download(session: Session, resource: Resource, path: string, what: string): Promise<void> {
+  return retrying(session, resource.url, countIn(session.env.TF_PROVIDER_DOWNLOAD_RETRY, 2), async () => {
+    const [response] = await open(session, resource, DOWNLOAD_IDLE_MS);
+    const total = Number(response.headers['content-length']) || undefined;
+    let [bytes, reportedAt] = [0, 0];
+    async function* counted(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+      for await (const chunk of chunks) {
+        bytes += chunk.length;
+        if (Date.now() - reportedAt >= PROGRESS_MS) {
+          reportedAt = Date.now();
+          session.emit({ type: 'download', what, bytes, total, done: false });
+        }
+        yield chunk;
+      }
+    }
+    try {
+      await pipeline(response, counted, createWriteStream(path), { signal: session.signal });
+    } finally {
+      session.emit({ type: 'download', what, bytes, total, done: true });
+    }
+  });
+}
