@@ -20,16 +20,28 @@ export interface OpenOptions {
   readonly lockTimeoutMs?: number;
   readonly signal?: AbortSignal;
   readonly onWait?: (holder: LockInfo | undefined) => void;
+  /** Gives the backup a name of its own, which no later run overwrites. */
+  readonly datedBackup?: boolean;
+  /** For a caller that is about to overwrite or delete the state: takes a damaged one, or an empty file, for none. */
+  readonly damaged?: 'ignore' | 'ignore-empty';
 }
 
 /** One workspace's state, held from `open` to `close`. */
 export interface StateHandle {
+  /** What messages call the state. For a local one, its path from the project's folder. */
+  readonly name: string;
   /** As it was read, with what a leftover journal knew folded in. Copy it to change it. */
   readonly state: State;
+  /** False if no state has been stored yet. */
+  readonly exists: boolean;
+  /** The addresses at which an interrupted run may have left something that the state does not show. */
+  readonly looseEnds: readonly string[];
   /** Interrupted steps, recoveries and the like. */
   readonly warnings: readonly Diagnostic[];
   /** Stores `state` whole, setting its lineage and serial. The serial rises only if the content changed. */
   save(state: State): Promise<void>;
+  /** Stores `state` with the lineage and serial that it has. */
+  replace(state: State): Promise<void>;
   /** Starts journalling changes on top of `state`, with snapshots on a timer. End with `save(recorder.state)`. */
   record(state: State): Promise<Recorder>;
   close(): Promise<void>;

@@ -60,6 +60,9 @@ export interface State {
   readonly outputs: Map<string, StoredOutput>;
   checks: readonly CheckResult[];
   readonly unknownFields?: UnknownFields;
+  /** The unknown fields of resources, by `formatResource`, and of outputs, by name. */
+  readonly resourceFields?: ReadonlyMap<string, UnknownFields>;
+  readonly outputFields?: ReadonlyMap<string, UnknownFields>;
 }
 
 export function emptyState(): State {

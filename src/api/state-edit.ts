@@ -1,0 +1,149 @@
+// Changes to the state that call no provider.
+import { resolve } from 'node:path';
+import { formatInstance, formatResource, parseProviderSource, providerId } from '../addr/index.js';
+import type { StateHandle, StatePaths } from '../backend/index.js';
+import { fail, warning } from '../diag/index.js';
+import { copyState, type Move, moveInstances, withObject } from '../state/index.js';
+import { type LockOptions, type StateAccess, withState } from './backend.js';
+import type { Context } from './context.js';
+import { failNoState, instancesIn, targetFrom } from './state.js';
+
+export interface EditStateOptions extends LockOptions, Omit<StatePaths, 'stateOut'> {
+  /** Reports what would change, and changes nothing. */
+  readonly dryRun?: boolean;
+}
+
+export interface MoveStateOptions extends EditStateOptions {
+  /** Another state file to move into, and the path for its backup. */
+  readonly stateOut?: string;
+  readonly backupOut?: string;
+}
+
+export interface ProviderReplacement {
+  readonly from: string;
+  readonly to: string;
+  readonly resources: readonly string[];
+}
+
+export interface ReplaceProviderOptions extends Omit<EditStateOptions, 'dryRun'> {
+  /** Asked while the lock is held. False leaves the state as it is. */
+  confirm?(replacement: ProviderReplacement): Promise<boolean>;
+}
+
+export interface TaintOptions extends LockOptions, StatePaths {
+  /** Makes a missing instance a warning. */
+  readonly allowMissing?: boolean;
+}
+
+function editing<T>(context: Context, options: StateAccess, action: (handle: StateHandle) => Promise<T>): Promise<T> {
+  return withState(context, { ...options, datedBackup: true, fileOnly: true }, (handle) =>
+    handle.exists ? action(handle) : failNoState(),
+  );
+}
+
+export async function moveState(
+  context: Context,
+  from: string,
+  to: string,
+  options: MoveStateOptions = {},
+): Promise<Move[]> {
+  const [source, destination] = [targetFrom(from), targetFrom(to)];
+  const { stateOut, backupOut, dryRun, ...rest } = options;
+  const access = { ...rest, operation: 'state-mv' };
+  const move = async (origin: StateHandle, target: StateHandle): Promise<Move[]> => {
+    const left = copyState(origin.state);
+    const entered = target === origin ? left : copyState(target.state);
+    const moves = moveInstances(left, entered, source, destination);
+    if (dryRun) return moves;
+    // In this order a crash leaves the objects in both states, and never in neither.
+    await target.save(entered);
+    if (target !== origin) await origin.save(left);
+    return moves;
+  };
+  return editing(context, access, (origin) => {
+    if (!stateOut || resolve(context.dir, stateOut) === resolve(context.dir, origin.name)) return move(origin, origin);
+    const file = { ...access, state: stateOut, backup: backupOut, datedBackup: true };
+    return withState(context, { ...file, fileOnly: true, damaged: 'ignore-empty' }, (target) => move(origin, target));
+  });
+}
+
+export async function removeState(
+  context: Context,
+  addresses: readonly string[],
+  options: EditStateOptions = {},
+): Promise<string[]> {
+  const targets = addresses.map(targetFrom);
+  return editing(context, { ...options, operation: 'state-rm' }, async (handle) => {
+    const removed = instancesIn(handle.state, targets).map(({ addr }) => formatInstance(addr));
+    if (options.dryRun) return removed;
+    if (removed.length === 0)
+      fail('Invalid target address', 'No matching objects found. "ordo state list" shows what there is.');
+    const state = copyState(handle.state);
+    for (const address of removed) state.instances.delete(address);
+    await handle.save(state);
+    return removed;
+  });
+}
+
+function sourceFrom(text: string): string {
+  // A state from Terraform 0.12 has its providers in the namespace "-", which no configuration may name.
+  const legacy = /(^|\/)-\/[^/]+$/.test(text);
+  const source = parseProviderSource(legacy ? text.replace(/-(?=\/[^/]+$)/, 'legacy') : text);
+  if (!source) fail('Invalid provider address', `${JSON.stringify(text)} is not of the form [HOST/]NAMESPACE/TYPE.`);
+  return legacy ? source.replace('/legacy/', '/-/') : source;
+}
+
+export async function replaceProvider(
+  context: Context,
+  fromText: string,
+  toText: string,
+  options: ReplaceProviderOptions = {},
+): Promise<ProviderReplacement & { readonly replaced: boolean }> {
+  const [from, to] = [sourceFrom(fromText), sourceFrom(toText)];
+  return editing(context, { ...options, operation: 'state-replace-provider' }, async (handle) => {
+    const affected = instancesIn(handle.state).filter(
+      ({ provider }) => providerId(provider.source) === providerId(from),
+    );
+    const replacement = { from, to, resources: [...new Set(affected.map(({ addr }) => formatResource(addr)))] };
+    const replaced = affected.length > 0 && ((await options.confirm?.(replacement)) ?? true);
+    if (replaced) {
+      const state = copyState(handle.state);
+      for (const instance of affected) {
+        state.instances.set(formatInstance(instance.addr), {
+          ...instance,
+          provider: { ...instance.provider, source: to },
+        });
+      }
+      await handle.save(state);
+    }
+    return { ...replacement, replaced };
+  });
+}
+
+export async function setTainted(
+  context: Context,
+  text: string,
+  tainted: boolean,
+  options: TaintOptions = {},
+): Promise<string | undefined> {
+  const target = targetFrom(text);
+  if (target.kind !== 'resource' || target.mode !== 'managed') {
+    fail('Invalid resource address', `Only an instance of a managed resource can be tainted, and ${text} is not one.`);
+  }
+  const address = formatInstance(target);
+  return withState(context, { ...options, operation: tainted ? 'taint' : 'untaint' }, async (handle) => {
+    const instance = handle.state.instances.get(address);
+    if (!instance?.current) {
+      const detail = `The state has no instance ${address}. "ordo state list" shows what there is.`;
+      if (!options.allowMissing) fail('No such resource instance', detail);
+      context.emit({ type: 'warning', diagnostic: warning('No such resource instance', detail) });
+      return undefined;
+    }
+    if (!tainted && !instance.current.tainted)
+      fail('Resource instance is not tainted', `${address} is not currently tainted.`);
+    const state = copyState(handle.state);
+    state.instances.set(address, withObject(instance, { ...instance.current, tainted })!);
+    await handle.save(state);
+    return address;
+  });
+}

@@ -1,0 +1,113 @@
+// Reading and replacing the state as a whole.
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import {
+  compareInstances,
+  formatInstance,
+  formatTarget,
+  parseTarget,
+  type Target,
+  targetContains,
+} from '../addr/index.js';
+import { fail, messageOf } from '../diag/index.js';
+import { decodeState, formatState, idOf, type State, type StoredInstance, sameContent } from '../state/index.js';
+import { type LockOptions, withState } from './backend.js';
+import type { Context } from './context.js';
+
+export interface ListStateOptions {
+  /** Modules, resources or instances. The default is everything. */
+  readonly addresses?: readonly string[];
+  /** Only the instances with this `id` attribute. */
+  readonly id?: string;
+  /** A state file to read instead. */
+  readonly state?: string;
+}
+
+export interface PushStateOptions extends LockOptions {
+  /** Skips the checks of lineage and serial, and overwrites a damaged state. */
+  readonly force?: boolean;
+}
+
+export function failNoState(): never {
+  return fail(
+    'No state file was found!',
+    'Run this where a configuration has been applied, or name a file with -state.',
+  );
+}
+
+export function targetFrom(text: string): Target {
+  const example =
+    'Write one such as aws_instance.web, module.app or aws_instance.web["a"], quoted so that the shell keeps it whole.';
+  return parseTarget(text) ?? fail('Invalid address', `${JSON.stringify(text)} is not an address. ${example}`);
+}
+
+/** In the order of a listing. */
+export function instancesIn(state: State, targets?: readonly Target[]): StoredInstance[] {
+  const all = [...state.instances.values()];
+  const found = targets ? all.filter(({ addr }) => targets.some((target) => targetContains(target, addr))) : all;
+  return found.sort((a, b) => compareInstances(a.addr, b.addr));
+}
+
+function checkKnown(found: readonly StoredInstance[], target: Target): void {
+  if (found.some(({ addr }) => targetContains(target, addr))) return;
+  const what = target.kind === 'module' ? 'module' : target.key === undefined ? 'resource' : 'resource instance';
+  fail(
+    `Unknown ${what}`,
+    `The current state contains no ${what} ${formatTarget(target)}. A new one appears once it is applied.`,
+  );
+}
+
+export async function listState(
+  context: Context,
+  { addresses = [], id, state }: ListStateOptions = {},
+): Promise<string[]> {
+  const targets = addresses.map(targetFrom);
+  return withState(context, { state, fileOnly: true }, (handle) => {
+    if (!handle.exists) failNoState();
+    const found = instancesIn(handle.state, targets.length > 0 ? targets : undefined);
+    for (const target of targets) checkKnown(found, target);
+    return found.filter(({ current }) => !id || idOf(current) === id).map(({ addr }) => formatInstance(addr));
+  });
+}
+
+export function pullState(context: Context): Promise<string | undefined> {
+  return withState(context, {}, ({ exists, state }) => (exists ? formatState(state) : undefined));
+}
+
+export async function readStateFile(context: Context, path: string): Promise<State> {
+  const bytes = await readFile(resolve(context.dir, path)).catch((caught) =>
+    fail('Failed to read the state', `${path}: ${messageOf(caught)}.`),
+  );
+  return decodeState(bytes, path);
+}
+
+function checkSuccessor(next: State, current: State): void {
+  if (current.instances.size === 0 && current.outputs.size === 0) return;
+  const refuse = (reason: string): never =>
+    fail('Failed to write state', `${reason}. Pull the current state and compare the two; -force overwrites it.`);
+  if (current.lineage && next.lineage !== current.lineage) {
+    refuse(`cannot import state with lineage "${next.lineage}" over unrelated state with lineage "${current.lineage}"`);
+  }
+  if (next.serial < current.serial) {
+    refuse(`cannot import state with serial ${next.serial} over newer state with serial ${current.serial}`);
+  }
+  if (next.serial === current.serial && !sameContent(next, current)) {
+    refuse(
+      `cannot overwrite existing state with serial ${current.serial} with a different state that has the same serial`,
+    );
+  }
+}
+
+/** Replaces the state with that in a file, or with the given bytes. */
+export async function pushState(
+  context: Context,
+  source: { readonly path: string } | { readonly bytes: Uint8Array },
+  { force, ...locking }: PushStateOptions = {},
+): Promise<void> {
+  const next = 'path' in source ? await readStateFile(context, source.path) : decodeState(source.bytes, 'The input');
+  const damaged = force ? 'ignore' : undefined;
+  await withState(context, { ...locking, operation: 'state-push', datedBackup: true, damaged }, (handle) => {
+    if (!force) checkSuccessor(next, handle.state);
+    return handle.replace(next);
+  });
+}

@@ -1,0 +1,220 @@
+import { constants, promises as fs } from 'node:fs';
+import type { FileHandle } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { codeOf } from '../../diag/index.js';
+import type { LockInfo } from '../backend.js';
+import { ifPresent, OWNER_ONLY, quietly, shownPath, writeDurably } from '../files.js';
+import { describeHolder, parseLockInfo } from '../lock.js';
+import type { LockAttempt, Slot } from '../storage.js';
+import { isTornCopy, overwrite, readAll, unlinkLocked } from './content.js';
+import { ON_WINDOWS, stillAt, tryLock } from './os-lock.js';
+
+/** In a lock record: the state file is empty only because taking the lock created it. */
+const NEW_FILE = 'The state file is new.';
+/** How often to start again when another run deletes or rewrites the file at the same moment. */
+const RACES = 5;
+
+export interface LocalOptions {
+  /** The folder that messages give paths from. */
+  readonly dir: string;
+  readonly path: string;
+  /** A path for the backup, "-" for none, or nothing for one beside the state. */
+  readonly backup?: string;
+  readonly datedBackup?: boolean;
+}
+
+/** A state file, with the peers' lock on the file itself. */
+export class LocalSlot implements Slot {
+  readonly name: string;
+  readonly journalPath: string;
+  private readonly path: string;
+  private readonly infoPath: string;
+  /** Holds the whole of a new state while the state file is being overwritten with it. */
+  private readonly pendingPath: string;
+  private file?: FileHandle;
+  private lockId?: string;
+  /** The file is empty, and there is no reason to think that it ever held a state. */
+  private unused = false;
+  /** An overwrite did not finish, so only the pending file has the state. */
+  private torn?: Buffer;
+  private backedUp = false;
+  private deleted = false;
+
+  constructor(private readonly options: LocalOptions) {
+    this.path = options.path;
+    this.name = shownPath(options.dir, this.path);
+    this.journalPath = `${this.path}.journal`;
+    this.pendingPath = `${this.path}.pending`;
+    this.infoPath = join(dirname(this.path), `.${basename(this.path).replace(/^\./, '')}.lock.info`);
+  }
+
+  async create(): Promise<void> {
+    await fs.mkdir(dirname(this.path), { recursive: true });
+  }
+
+  async lock(request: Omit<LockInfo, 'Path'>): Promise<LockAttempt> {
+    const info = { ...request, Path: this.name };
+    for (let race = 0; race < RACES; race++) {
+      const created = !(await quietly(fs.stat(this.path)));
+      const file = await this.openToLock(created, info);
+      if (!file) continue;
+      try {
+        if (!tryLock(file)) break;
+        if (!(await stillAt(file, this.path))) continue;
+        this.unused = (await file.stat()).size === 0 && (created || (await this.emptyIsNew()));
+        [this.file, this.lockId] = [file, info.ID];
+      } finally {
+        if (!this.file) await file.close();
+      }
+      await this.announce({ ...info, Info: this.unused ? NEW_FILE : info.Info }, 'w');
+      return { locked: true };
+    }
+    return { locked: false, holder: await this.holder() };
+  }
+
+  async read(): Promise<Uint8Array | undefined> {
+    for (let race = 1; ; race++) {
+      const found = await (this.file ? readAll(this.file) : ifPresent(fs.readFile(this.path)));
+      if (!found) return undefined;
+      const pending = await ifPresent(fs.readFile(this.pendingPath));
+      if (pending && isTornCopy(found, pending)) this.torn = pending;
+      if (pending && this.file) await quietly(this.finishPending(this.file));
+      if (pending && isTornCopy(found, pending)) return pending;
+      if (found.length === 0 && (this.file ? this.unused : await this.emptyIsNew())) return undefined;
+      // Without the lock, the read may have met a write that has ended since.
+      if (this.file || race === RACES || (await ifPresent(fs.stat(this.path)))?.size === found.length) return found;
+    }
+  }
+
+  async write(text: string): Promise<void> {
+    await this.create();
+    this.file ??= await fs.open(this.path, constants.O_RDWR | constants.O_CREAT);
+    if (this.lockId && !(await stillAt(this.file, this.path))) {
+      throw new Error('another program deleted or replaced the file while it was locked');
+    }
+    if (this.torn) await this.finishPending(this.file);
+    if (!this.backedUp) await this.backUp(await readAll(this.file));
+    const bytes = Buffer.from(text);
+    await writeDurably(this.pendingPath, bytes);
+    this.torn = bytes;
+    await this.finishPending(this.file);
+  }
+
+  /** The state file goes last, since until then its lock keeps others out of the folder. */
+  async delete(): Promise<void> {
+    const folder = dirname(this.path);
+    for (const entry of await fs.readdir(folder)) {
+      const path = join(folder, entry);
+      if (path !== this.path && path !== this.infoPath) await fs.rm(path, { recursive: true, force: true });
+    }
+    await unlinkLocked(this.file, this.path);
+    this.deleted = true;
+  }
+
+  async close(): Promise<void> {
+    const { file, lockId } = this;
+    this.file = this.lockId = undefined;
+    const emptied = this.unused && !this.deleted && file;
+    const stays = emptied && !(await quietly(unlinkLocked(file, this.path).then(() => true)));
+    // If an unused file has to stay, so does the record that explains it.
+    if (!stays && (lockId ? (await this.holder())?.ID === lockId : this.deleted))
+      await quietly(fs.unlink(this.infoPath));
+    await file?.close();
+    // Windows keeps a deleted file's name until its last handle closes, so the folder can go only now.
+    if (this.deleted) await this.removeFolder();
+  }
+
+  async forceUnlock(id: string): Promise<void> {
+    const file = await ifPresent(fs.open(this.path, 'r+'));
+    try {
+      const holder = await this.holder();
+      if (file && !tryLock(file)) {
+        throw new Error(
+          `a running process holds the lock, and only ending that process frees it.\n${describeHolder(holder)}`,
+        );
+      }
+      if (holder?.ID !== id) throw new Error('the state is not locked. A local lock ends with its process');
+      if (file && (await file.stat()).size === 0 && (await this.emptyIsNew())) await unlinkLocked(file, this.path);
+      await fs.unlink(this.infoPath);
+    } finally {
+      await file?.close();
+    }
+  }
+
+  async adviceOnDamage(): Promise<string> {
+    const backup = `${this.name}.backup`;
+    const restore = (await this.hasBackup())
+      ? `${backup} holds the state from before the last run that changed it. If you have no newer copy, copy it over ${this.name}, then import what that run created.`
+      : `There is no ${backup}. Repair the file, or restore it from version control or another copy.`;
+    return `${restore} To start from nothing, delete ${this.name}.`;
+  }
+
+  /** Undefined if another run is deleting the file or its folder. */
+  private async openToLock(creating: boolean, info: LockInfo): Promise<FileHandle | undefined> {
+    if (creating) {
+      await this.create();
+      await this.announce({ ...info, Info: NEW_FILE }, 'wx');
+    }
+    try {
+      return await fs.open(this.path, constants.O_RDWR | (creating ? constants.O_CREAT : 0));
+    } catch (caught) {
+      const deleting = ON_WINDOWS && codeOf(caught) === 'EPERM' && !(await quietly(fs.stat(this.path)));
+      if (deleting || codeOf(caught) === 'ENOENT') return undefined;
+      throw caught;
+    }
+  }
+
+  /** The record only informs, so a full disk must not stop the run that would recover from it. */
+  private async announce(info: LockInfo, flag: 'w' | 'wx'): Promise<void> {
+    const draft = flag === 'w' ? `${this.infoPath}.tmp` : this.infoPath;
+    const written = fs.writeFile(draft, JSON.stringify(info), { flag, mode: OWNER_ONLY });
+    await quietly(flag === 'w' ? written.then(() => fs.rename(draft, this.infoPath)) : written);
+  }
+
+  private async holder(): Promise<LockInfo | undefined> {
+    return parseLockInfo((await quietly(fs.readFile(this.infoPath, 'utf8'))) ?? '');
+  }
+
+  private async hasBackup(): Promise<boolean> {
+    return Boolean((await quietly(fs.stat(`${this.path}.backup`)))?.size);
+  }
+
+  /** Whether an empty file was made by some run's lock, as opposed to being a state that lost its content. */
+  private async emptyIsNew(): Promise<boolean> {
+    if ((await this.holder())?.Info === NEW_FILE) return true;
+    return Boolean(await quietly(fs.stat(this.infoPath))) && !(await this.hasBackup());
+  }
+
+  private async finishPending(file: FileHandle): Promise<void> {
+    if (this.torn) {
+      this.unused = false;
+      await overwrite(file, this.torn);
+      this.torn = undefined;
+    }
+    await quietly(fs.unlink(this.pendingPath));
+  }
+
+  private async backUp(previous: Buffer): Promise<void> {
+    const { backup, datedBackup } = this.options;
+    if (previous.length > 0 && backup !== '-') {
+      await writeDurably(backup ?? (datedBackup ? await this.datedBackupPath() : `${this.path}.backup`), previous);
+    }
+    this.backedUp = true;
+  }
+
+  private async datedBackupPath(): Promise<string> {
+    for (let second = Math.floor(Date.now() / 1000); ; second++) {
+      const path = `${this.path}.${second}.backup`;
+      if (!(await ifPresent(fs.stat(path)))) return path;
+    }
+  }
+
+  private async removeFolder(): Promise<void> {
+    try {
+      await ifPresent(fs.rmdir(dirname(this.path)));
+    } catch (caught) {
+      if (codeOf(caught) !== 'ENOTEMPTY') throw caught;
+      throw new Error('its state is deleted, but the folder stays because another run has begun to use it');
+    }
+  }
+}

@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import { hostname, userInfo } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fail } from '../diag/index.js';
+import { VERSION } from '../version.js';
+import type { LockInfo, OpenOptions } from './backend.js';
+import { explained, quietly } from './files.js';
+import type { Slot } from './storage.js';
+
+const SUMMARY = 'Error acquiring the state lock';
+const FIRST_PAUSE_MS = 50;
+const LONGEST_PAUSE_MS = 1000;
+
+function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run under an id that has no account.
+    return '';
+  }
+}
+
+export function newLockInfo(operation: string): Omit<LockInfo, 'Path'> {
+  return {
+    ID: randomUUID(),
+    Operation: operation,
+    Info: '',
+    Who: `${userName()}@${hostname()}`,
+    Version: VERSION,
+    // OpenTofu compares a record with its own encoding of it, which has no trailing zeros.
+    Created: new Date().toISOString().replace(/\.?0*Z$/, 'Z'),
+  };
+}
+
+/** Undefined if the text is not a lock record. */
+export function parseLockInfo(text: string): LockInfo | undefined {
+  let json: Partial<Record<keyof LockInfo, unknown>> | null;
+  try {
+    json = JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+  const field = (name: keyof LockInfo): string => (typeof json?.[name] === 'string' ? json[name] : '');
+  if (!field('ID')) return undefined;
+  return {
+    ID: field('ID'),
+    Operation: field('Operation'),
+    Info: field('Info'),
+    Who: field('Who'),
+    Version: field('Version'),
+    Created: field('Created'),
+    Path: field('Path'),
+  };
+}
+
+export function describeHolder(holder: LockInfo | undefined): string {
+  if (!holder) return 'The holder left no record of itself.';
+  const names = ['ID', 'Path', 'Operation', 'Who', 'Version', 'Created', 'Info'] as const;
+  const lines = names.map((name) => `  ${`${name}:`.padEnd(11)}${holder[name].replace(/\p{Cc}/gu, ' ')}`.trimEnd());
+  return ['Lock Info:', ...lines].join('\n');
+}
+
+/** Takes the slot's lock, waiting for as long as the options allow. */
+export async function acquire(slot: Slot, operation: string, options: OpenOptions): Promise<void> {
+  const info = newLockInfo(operation);
+  const deadline = Date.now() + (options.lockTimeoutMs ?? 0);
+  for (let tries = 0; ; tries++) {
+    const attempt = await explained(SUMMARY, `${slot.name} cannot be locked`, () => slot.lock(info));
+    if (attempt.locked) return;
+    const left = deadline - Date.now();
+    // A holder writes its record just after it locks, so a missing one deserves a second look.
+    if (left <= 0 && (attempt.holder || tries > 0)) {
+      const advice = 'Wait until that run ends, or pass -lock-timeout=5m to queue behind it.';
+      fail(SUMMARY, `Another run holds the lock on ${slot.name}.\n${describeHolder(attempt.holder)}\n\n${advice}`);
+    }
+    if (tries === 0 && left > 0) options.onWait?.(attempt.holder);
+    const pause = Math.min(FIRST_PAUSE_MS * 2 ** tries, LONGEST_PAUSE_MS, Math.max(left, FIRST_PAUSE_MS));
+    await quietly(sleep(pause, undefined, { signal: options.signal }));
+    if (options.signal?.aborted) fail(SUMMARY, `The wait for the lock on ${slot.name} was cancelled.`);
+  }
+}

@@ -1,0 +1,55 @@
+import type { BlockSchema } from '../schema/index.js';
+import type { Value } from '../value/index.js';
+import type { BackendContext, LockInfo, OpenOptions } from './backend.js';
+
+/** One try at a lock. A store that cannot say who holds it leaves `holder` out. */
+export type LockAttempt = { readonly locked: true } | { readonly locked: false; readonly holder?: LockInfo };
+
+/**
+ * The place of one workspace's state, for the length of one run. It moves bytes and knows nothing of their meaning.
+ * Calls never overlap. A failure may be any `Error`: its message is shown to the user, so it must hold no secret.
+ */
+export interface Slot {
+  /** What messages call the state: a path, or a URL without credentials. */
+  readonly name: string;
+  /** The file on this machine for the journal. A remote store uses `journalInDataDir`. */
+  readonly journalPath: string;
+  /** Tries once, without waiting. A store that has no locks always succeeds. */
+  lock(info: Omit<LockInfo, 'Path'>): Promise<LockAttempt>;
+  /** Undefined if there is no state. No bytes at all count as a damaged state. */
+  read(): Promise<Uint8Array | undefined>;
+  /** Stores the whole text durably. After a failure or a crash, `read` gives either the old text or the new. */
+  write(text: string): Promise<void>;
+  /** Removes the workspace, while the lock is still held. */
+  delete(): Promise<void>;
+  /** Gives up the lock, if `lock` took it, and any connection. It is always called, and last, even after `delete`. */
+  close(): Promise<void>;
+  /** Removes another run's lock if it has this id, and otherwise fails. */
+  forceUnlock(id: string): Promise<void>;
+  /** Makes the workspace exist. Without this method, an empty state is written. */
+  create?(): Promise<void>;
+  /** Sentences that say where an intact copy of a damaged state may be found. */
+  adviceOnDamage?(): Promise<string>;
+}
+
+/** What a kind of backend provides. Waiting for locks, serials, the journal and snapshots are built on top of it. */
+export interface Storage {
+  /** The names of the workspaces, in any order. `default` may be left out. */
+  list(): Promise<string[]>;
+  /** Makes no request yet. Fails if the store cannot have such a workspace. */
+  slot(workspace: string, options: OpenOptions): Slot;
+}
+
+/** The flags `-state`, `-state-out` and `-backup`, which only the local backend heeds. A backup of "-" means none. */
+export interface StatePaths {
+  readonly state?: string;
+  readonly stateOut?: string;
+  readonly backup?: string;
+}
+
+export interface BackendType {
+  /** Of the `backend` block. */
+  readonly schema: BlockSchema;
+  /** `config` is an object of the schema's type. */
+  open(config: Value, context: BackendContext): Storage | Promise<Storage>;
+}

@@ -1,0 +1,141 @@
+/** A fault in a state's text. The message never quotes a value, since any of them may be a secret. */
+export class Malformed extends Error {
+  readonly offset: number;
+
+  constructor(message: string, offset: number) {
+    super(message);
+    this.offset = offset;
+  }
+}
+
+/** The text of one JSON value, and where it starts. */
+export interface Raw {
+  readonly text: string;
+  readonly offset: number;
+}
+
+const MAX_DEPTH = 1000;
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const SCALAR = /[\w.+-]*/y;
+const STRUCTURE = /["[\]{}]/g;
+
+/** The offset after the string that opens at `start`, or -1 if it never closes. */
+export function stringEnd(text: string, start: number): number {
+  for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let before = at - 1;
+    while (text.charCodeAt(before) === BACKSLASH) before--;
+    if ((at - before) % 2 === 1) return at + 1;
+  }
+  return -1;
+}
+
+export function parsed(raw: Raw): unknown {
+  try {
+    return JSON.parse(raw.text);
+  } catch {
+    throw new Malformed('the value that starts here is not valid JSON', raw.offset);
+  }
+}
+
+/** Walks the outer levels of a JSON text and hands out inner values as text, so that no tree of the whole is built. */
+export class Scanner {
+  private readonly text: string;
+  at = 0;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+
+  /** Calls `visit` with the scanner at each member's value, which it must consume. */
+  members(visit: (name: string) => void): void {
+    const seen = new Set<string>();
+    this.sequence('{', '}', () => {
+      if (this.peek() !== '"') this.unexpected('a field name');
+      const raw = this.raw();
+      const name = parsed(raw) as string;
+      // The peers would keep only the last, and so forget whatever the first one held.
+      if (seen.has(name)) throw new Malformed(`the field ${raw.text.slice(0, 80)} appears twice`, raw.offset);
+      seen.add(name);
+      this.expect(':');
+      visit(name);
+    });
+  }
+
+  /** Calls `visit` with the scanner at each element, which it must consume. Null counts as an empty list. */
+  elements(visit: () => void): void {
+    if (!this.skipNull()) this.sequence('[', ']', visit);
+  }
+
+  skipNull(): boolean {
+    const found = this.peek() === 'n' && this.text.startsWith('null', this.at);
+    if (found) this.at += 4;
+    return found;
+  }
+
+  /** The next value. Only its extent is checked: `parsed` checks the rest. */
+  raw(): Raw {
+    const first = this.peek();
+    const offset = this.at;
+    if (first === '"') this.at = this.afterString(offset);
+    else if (first === '{' || first === '[') this.skipNested();
+    else {
+      SCALAR.lastIndex = offset;
+      SCALAR.test(this.text);
+      if (SCALAR.lastIndex <= offset) this.unexpected('a value');
+      this.at = SCALAR.lastIndex;
+    }
+    return { text: this.text.slice(offset, this.at), offset };
+  }
+
+  end(): void {
+    if (this.peek() !== undefined) this.unexpected('the end of the file');
+  }
+
+  /** The next character that is not white space. */
+  peek(): string | undefined {
+    let code = this.text.charCodeAt(this.at);
+    while (code === 0x20 || code === 0x0a || code === 0x0d || code === 0x09) code = this.text.charCodeAt(++this.at);
+    return this.text[this.at];
+  }
+
+  private sequence(open: string, close: string, visit: () => void): void {
+    this.expect(open);
+    if (this.peek() !== close) {
+      for (visit(); this.peek() === ','; visit()) this.at++;
+    }
+    this.expect(close);
+  }
+
+  private skipNested(): void {
+    let depth = 0;
+    do {
+      STRUCTURE.lastIndex = this.at;
+      if (!STRUCTURE.test(this.text)) this.cutOff();
+      this.at = STRUCTURE.lastIndex;
+      const code = this.text.charCodeAt(this.at - 1);
+      if (code === QUOTE) this.at = this.afterString(this.at - 1);
+      else depth += code === 0x7b || code === 0x5b ? 1 : -1;
+      if (depth > MAX_DEPTH) throw new Malformed(`values nest more than ${MAX_DEPTH} levels deep`, this.at);
+    } while (depth > 0);
+  }
+
+  private afterString(start: number): number {
+    const end = stringEnd(this.text, start);
+    return end < 0 ? this.cutOff() : end;
+  }
+
+  private expect(character: string): void {
+    if (this.peek() !== character) this.unexpected(`"${character}"`);
+    this.at++;
+  }
+
+  private unexpected(wanted: string): never {
+    if (this.at >= this.text.length) this.cutOff();
+    throw new Malformed(`the JSON should have ${wanted} here`, this.at);
+  }
+
+  private cutOff(): never {
+    throw new Malformed('the text stops in the middle of the JSON, so it was probably truncated', this.text.length);
+  }
+}

@@ -1,0 +1,133 @@
+import { compareInstances, formatModule, formatProvider, formatResource } from '../addr/index.js';
+import { compareStrings, stringifyJson, typeToJson, valueToJson } from '../value/index.js';
+import { TERRAFORM_VERSION } from '../version.js';
+import { formatChecks } from './checks.js';
+import { enclosed, indented, oneLine, quoted } from './layout.js';
+import type { State, StoredInstance, StoredObject, StoredOutput, UnknownFields } from './model.js';
+import { formatPaths } from './paths.js';
+import { FORMAT_VERSION } from './read.js';
+
+/** How many levels into the file each part lies. */
+const RESOURCE = 2;
+const OBJECT = 4;
+
+// A snapshot lays out only what changed since the last one.
+const instanceTexts = new WeakMap<StoredInstance, readonly string[]>();
+const dependencyTexts = new WeakMap<readonly string[], string>();
+
+function member(name: string, json: string | number | false | undefined): string | undefined {
+  return json === undefined || json === false ? undefined : `"${name}": ${json}`;
+}
+
+function unknownMembers(fields: UnknownFields | undefined, depth: number): string[] {
+  return fields ? [...fields].map(([name, json]) => `${quoted(name)}: ${indented(json, depth + 1)}`) : [];
+}
+
+function byName<T>(entries: Iterable<[string, T]>): [string, T][] {
+  return [...entries].sort(([a], [b]) => compareStrings(a, b));
+}
+
+function dependenciesText(dependencies: readonly string[]): string {
+  let text = dependencyTexts.get(dependencies);
+  if (text === undefined) {
+    text = JSON.stringify(dependencies, null, 2).replaceAll('\n', `\n${'  '.repeat(OBJECT + 1)}`);
+    dependencyTexts.set(dependencies, text);
+  }
+  return text;
+}
+
+function objectText({ addr: { key } }: StoredInstance, object: StoredObject, deposed?: string): string {
+  const nested = (json: string | undefined): string | undefined => json && indented(json, OBJECT + 1);
+  const flat = object.attributes === undefined && object.flatAttributes;
+  const members = [
+    member('index_key', typeof key === 'string' ? quoted(key) : key),
+    member('status', object.tainted && '"tainted"'),
+    member('deposed', deposed && quoted(deposed)),
+    member('schema_version', object.schemaVersion),
+    member('attributes', nested(object.attributes)),
+    member('attributes_flat', flat && nested(stringifyJson(new Map(byName(flat))))),
+    member('sensitive_attributes', nested(formatPaths(object.sensitivePaths))),
+    member('identity_schema_version', object.identitySchemaVersion ?? 0),
+    member('identity', nested(object.identity)),
+    member('private', object.private ? quoted(object.private) : undefined),
+    member('dependencies', object.dependencies.length > 0 && dependenciesText(object.dependencies)),
+    member('create_before_destroy', object.createBeforeDestroy && 'true'),
+    ...unknownMembers(object.unknownFields, OBJECT),
+  ];
+  return enclosed('{}', members, OBJECT);
+}
+
+function objectTexts(instance: StoredInstance): readonly string[] {
+  let texts = instanceTexts.get(instance);
+  if (!texts) {
+    const deposed = byName(instance.deposed ?? []).map(([key, object]) => objectText(instance, object, key));
+    texts = instance.current ? [objectText(instance, instance.current), ...deposed] : deposed;
+    instanceTexts.set(instance, texts);
+  }
+  return texts;
+}
+
+function resourceText(instances: readonly StoredInstance[], unknown?: UnknownFields): string {
+  const { addr, provider } = instances[0]!;
+  const members = [
+    member('module', addr.module.length > 0 && quoted(formatModule(addr.module))),
+    member('mode', quoted(addr.mode)),
+    member('type', quoted(addr.type)),
+    member('name', quoted(addr.name)),
+    member('provider', quoted(formatProvider(provider))),
+    member('instances', enclosed('[]', instances.flatMap(objectTexts), RESOURCE + 1)),
+    ...unknownMembers(unknown, RESOURCE),
+  ];
+  return enclosed('{}', members, RESOURCE);
+}
+
+/** A file orders modules by the text of their addresses, where a listing orders them by depth. */
+function fileOrder({ addr: a }: StoredInstance, { addr: b }: StoredInstance): number {
+  const [first, second] = [formatModule(a.module), formatModule(b.module)];
+  return first === second ? compareInstances(a, b) : compareStrings(first, second);
+}
+
+function resourcesText(state: State): string {
+  const resources = new Map<string, StoredInstance[]>();
+  for (const instance of [...state.instances.values()].sort(fileOrder)) {
+    const address = formatResource(instance.addr);
+    const siblings = resources.get(address);
+    if (siblings) siblings.push(instance);
+    else resources.set(address, [instance]);
+  }
+  const texts = [...resources].map(([address, all]) => resourceText(all, state.resourceFields?.get(address)));
+  return enclosed('[]', texts, 1);
+}
+
+function outputText({ value, sensitive }: StoredOutput, unknown?: UnknownFields): string {
+  const members = [
+    member('value', indented(stringifyJson(valueToJson(value)), 3)),
+    member('type', indented(stringifyJson(typeToJson(value.type)), 3)),
+    member('sensitive', sensitive && 'true'),
+    ...unknownMembers(unknown, 2),
+  ];
+  return enclosed('{}', members, 2);
+}
+
+/** The text of a state file, laid out as Terraform lays it out. */
+export function formatState(state: State): string {
+  const outputs = byName(state.outputs).map(
+    ([name, output]) => `${quoted(name)}: ${outputText(output, state.outputFields?.get(name))}`,
+  );
+  const members = [
+    member('version', FORMAT_VERSION),
+    member('terraform_version', quoted(TERRAFORM_VERSION)),
+    member('serial', state.serial),
+    member('lineage', quoted(state.lineage)),
+    member('outputs', enclosed('{}', outputs, 1)),
+    member('resources', resourcesText(state)),
+    member('check_results', indented(formatChecks(state.checks), 1)),
+    ...unknownMembers(state.unknownFields, 0),
+  ];
+  return `${enclosed('{}', members, 0)}\n`;
+}
+
+/** One instance as an element of a state's `resources`, on one line. */
+export function formatStoredInstance(instance: StoredInstance): string {
+  return oneLine(resourceText([instance]));
+}
