@@ -60,7 +60,8 @@ export function childrenOf(expr: Expr): readonly Expr[] {
     case 'object':
       return expr.items.flatMap((item) => [item.key, item.value]);
     case 'call':
-      return expr.args;
+      // The second argument of `convert` is a type, whose words are neither variables nor functions.
+      return expr.name === 'convert' || expr.name === 'core::convert' ? expr.args.slice(0, 1) : expr.args;
     case 'unary':
       return [expr.operand];
     case 'binary':

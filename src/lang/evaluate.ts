@@ -1,0 +1,134 @@
+import { type Expr, type ExprOf, jsonTemplate, type Variable, variablesOf } from '../hcl/index.js';
+import {
+  joinWaits,
+  type Marks,
+  objectValue,
+  STRING,
+  stringValue,
+  tupleValue,
+  UNKNOWN,
+  type Value,
+  type Waits,
+  waitsOf,
+  withMarks,
+} from '../value/index.js';
+import { applySteps, index } from './access.js';
+import { call } from './call.js';
+import { conditional } from './conditional.js';
+import { Evaluation, pending } from './evaluation.js';
+import { forExpression } from './for.js';
+import { remembered } from './memo.js';
+import { binary, unary } from './operators.js';
+import { functionScope, type Scope } from './scope.js';
+import { splat } from './splat.js';
+import { join, template } from './template.js';
+
+/**
+ * Throws `DiagnosticError`. Any other exception from the scope passes through, even `try` and `can`.
+ * A computed unknown waits for whatever its inputs do; one that is only passed along keeps its `origin`.
+ */
+export function evaluate(expr: Expr, scope: Scope): Value {
+  if (expr.kind === 'literal') return expr.value;
+  const run = new Evaluation();
+  return run.finish(compute(expr, scope, run));
+}
+
+const NOTHING = functionScope({ get: () => undefined, names: () => [] });
+
+/** The value of an expression that may use no variable and no function. Strings in JSON are plain text. */
+export function constant(expr: Expr): Value {
+  const run = new Evaluation(true);
+  return run.finish(compute(expr, NOTHING, run));
+}
+
+export function compute(expr: Expr, scope: Scope, run: Evaluation): Value {
+  switch (expr.kind) {
+    case 'literal':
+      return expr.value;
+    case 'variable':
+      return variable(expr, scope, run);
+    case 'traversal':
+      return applySteps(compute(expr.source, scope, run), expr.steps, 0, run);
+    case 'index':
+      return index(compute(expr.source, scope, run), compute(expr.key, scope, run), expr.key.range, run);
+    case 'tuple':
+      run.work += expr.items.length;
+      return tupleValue(expr.items.map((item) => compute(item, scope, run)));
+    case 'object':
+      return object(expr, scope, run);
+    case 'unary':
+      return unary(expr, scope, run);
+    case 'binary':
+      return binary(expr, scope, run);
+    case 'template':
+      return template(expr.parts, scope, run);
+    case 'join':
+      return join(compute(expr.items, scope, run));
+    case 'wrapped':
+      return compute(expr.inner, scope, run);
+    case 'json':
+      return jsonString(expr, scope, run);
+    case 'call':
+      return remembered(call, expr, scope, run);
+    case 'conditional':
+      return remembered(conditional, expr, scope, run);
+    case 'for':
+      return remembered(forExpression, expr, scope, run);
+    case 'splat':
+      return remembered(splat, expr, scope, run);
+  }
+}
+
+function variable(expr: Variable, scope: Scope, run: Evaluation): Value {
+  try {
+    const { value, used } = scope.resolve(expr);
+    return applySteps(value, expr.steps, used, run);
+  } catch (caught) {
+    return run.absorb(caught);
+  }
+}
+
+/** What an expression may come to wait for, when an unknown keeps parts of it from being evaluated. */
+export function waitsOfUses(expr: Expr, scope: Scope, run: Evaluation): Waits | undefined {
+  return joinWaits(variablesOf(expr).map((use) => waitsOf(run.attempt(() => variable(use, scope, run)).value)));
+}
+
+function jsonString(expr: ExprOf<'json'>, scope: Scope, run: Evaluation): Value {
+  if (run.isConstant || !expr.text.includes('{')) return stringValue(expr.text);
+  try {
+    return compute(jsonTemplate(expr), scope, run);
+  } catch (caught) {
+    return run.absorb(caught);
+  }
+}
+
+function object(expr: ExprOf<'object'>, scope: Scope, run: Evaluation): Value {
+  const entries = new Map<string, Value>();
+  const undecided: Value[] = [];
+  let marks: Marks = 0;
+  run.work += expr.items.length;
+  for (const item of expr.items) {
+    const key = item.ambiguous
+      ? run.report(
+          'Ambiguous attribute key',
+          'Put this key in parentheses if it is a reference, or in quotes if it is a name with dots.',
+          item.key.range,
+        )
+      : objectKey(item.key, scope, run);
+    const value = compute(item.value, scope, run);
+    marks |= key.marks;
+    if (key.kind !== 'string') undecided.push(key, value);
+    else if (item.key.kind === 'json' && entries.has(key.value)) {
+      run.report('Duplicate object attribute', `${run.show(key.value, key.marks)} is already set.`, item.key.range);
+    } else entries.set(key.value, value);
+  }
+  if (undecided.length === 0) return withMarks(objectValue(entries), marks);
+  return pending(UNKNOWN, joinWaits([...undecided, ...entries.values()].map(waitsOf)), marks);
+}
+
+/** A string, or else an unknown. */
+export function objectKey(expr: Expr, scope: Scope, run: Evaluation): Value {
+  const key = compute(expr, scope, run);
+  if (key.kind === 'null') return run.report('Invalid object key', 'A key cannot be null.', expr.range);
+  return run.convert(key, STRING, 'Invalid object key', 'This cannot be a key', expr.range) ?? UNKNOWN;
+}

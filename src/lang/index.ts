@@ -1,0 +1,7 @@
+export { decodeBody } from './decode.js';
+export { applyDefaults, type TypeDefaults } from './defaults.js';
+export { constant, evaluate } from './evaluate.js';
+export * from './function.js';
+export { rangeAt } from './range-at.js';
+export { bind, functionScope, type Scope } from './scope.js';
+export { type TypeConstraint, typeConstraint } from './type-constraint.js';

@@ -1,0 +1,49 @@
+import type { Expr } from '../hcl/index.js';
+import {
+  inheritWaits,
+  type Marks,
+  NOT_NULL,
+  normalize,
+  STRING,
+  safePrefix,
+  stringValue,
+  unknownValue,
+  type Value,
+  withMarks,
+} from '../value/index.js';
+import { compute } from './evaluate.js';
+import type { Evaluation } from './evaluation.js';
+import type { Scope } from './scope.js';
+
+const SUMMARY = 'Invalid template interpolation value';
+
+/** As much of an unknown string's beginning as the peers keep. */
+const LONGEST_PREFIX = 128;
+
+export function template(parts: readonly Expr[], scope: Scope, run: Evaluation): Value {
+  const unknowns: Value[] = [];
+  let text = '';
+  let marks: Marks = 0;
+  for (const part of parts) {
+    const value = compute(part, scope, run);
+    marks |= value.marks;
+    if (value.kind === 'unknown') unknowns.push(value);
+    else if (value.kind === 'null') run.report(SUMMARY, 'This is null, which cannot be part of a string.', part.range);
+    else {
+      const piece = run.convert(value, STRING, SUMMARY, 'This cannot be part of a string', part.range);
+      if (piece?.kind === 'string' && unknowns.length === 0) text += piece.value;
+    }
+  }
+  if (unknowns.length === 0) return withMarks(stringValue(text), marks);
+  const prefix = safePrefix(normalize(text.slice(0, LONGEST_PREFIX)));
+  return withMarks(inheritWaits(unknownValue(STRING, prefix ? { ...NOT_NULL, prefix } : NOT_NULL), unknowns), marks);
+}
+
+/** The strings that a `%{ for }` yielded, as one. */
+export function join(pieces: Value): Value {
+  const joined =
+    pieces.known && 'items' in pieces
+      ? stringValue(pieces.items.map((piece) => (piece.kind === 'string' ? piece.value : '')).join(''))
+      : inheritWaits(unknownValue(STRING), [pieces]);
+  return withMarks(joined, pieces.deepMarks);
+}
