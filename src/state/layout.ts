@@ -9,9 +9,9 @@ export function lineBreak(depth: number): string {
   return lineBreaks[depth];
 }
 
-/** Valid JSON without its line breaks and indentation. No string can hold a bare line break. */
+/** Valid JSON without its indentation. No string can hold a bare line break, so each line starts with a token. */
 export function oneLine(json: string): string {
-  return json.replace(/[\r\n][ \t\r\n]*/g, '');
+  return json.replace(/[\r\n][ \t\r\n]*(?:("[^"\\]*":) )?/g, '$1');
 }
 
 /** Go's encoder escapes these, and a file that two programs write in turn should not change for nothing. */
