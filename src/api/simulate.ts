@@ -1,0 +1,28 @@
+import { didYouMean, fail } from '../diag/index.js';
+
+export interface SimulatorOptions {
+  /** How long the simulated cloud takes to catch up with a change. The default is the real cloud's. */
+  readonly lagMs?: number;
+  /** How long a simulated machine takes to start. */
+  readonly bootMs?: number;
+}
+
+/** A stand-in for a cloud's API, on a free port of 127.0.0.1. It keeps everything in memory. */
+export interface Simulator {
+  /** The environment that points the cloud's provider at it. */
+  readonly env: Readonly<Record<string, string>>;
+  close(): Promise<void>;
+}
+
+const SIMULATORS = new Map<string, (options: SimulatorOptions) => Promise<Simulator>>([
+  ['fly', async (options) => (await import('../providers/fly/simulator/index.js')).startFlySimulator(options)],
+]);
+
+export const SIMULATED_CLOUDS: readonly string[] = [...SIMULATORS.keys()];
+
+export async function simulate(cloud: string, options: SimulatorOptions = {}): Promise<Simulator> {
+  const start = SIMULATORS.get(cloud);
+  if (start) return start(options);
+  const choices = `The choices are: ${SIMULATED_CLOUDS.join(', ')}.`;
+  fail('No such simulator', `ordo cannot simulate "${cloud}".${didYouMean(cloud, SIMULATED_CLOUDS)} ${choices}`);
+}

@@ -1,0 +1,159 @@
+import { setMaxListeners } from 'node:events';
+import { fail } from '../../../diag/index.js';
+import type { Clock } from '../clock.js';
+import { type RateLimit, rateLimit } from '../rate.js';
+import type { Connection } from './connection.js';
+import { ApiError, answered, exchange, type Request } from './http.js';
+
+/** How long to wait for something that is expected to clear: five times the longest binding lag reported. */
+const PATIENCE_MS = 300_000;
+const FAULT_ATTEMPTS = 6;
+const PROGRESS_EVERY_MS = 10_000;
+
+/** What all operations of one provider configuration share. */
+export interface Session {
+  readonly connection: Connection;
+  readonly clock: Clock;
+  readonly stopped: AbortSignal;
+  readonly limit: RateLimit;
+  readonly queues: Map<string, Promise<unknown>>;
+}
+
+export function openSession(connection: Connection, clock: Clock, stopped: AbortSignal): Session {
+  setMaxListeners(0, stopped);
+  return { connection, clock, stopped, limit: rateLimit(clock), queues: new Map() };
+}
+
+/** An attempt's way of saying "not yet". */
+export class Pending {
+  /** `what` completes "waiting for". */
+  constructor(readonly what: string) {}
+}
+
+/** A failure that says nothing about the request, which may or may not have taken effect. */
+function isFault(caught: unknown): caught is ApiError {
+  if (!(caught instanceof ApiError) || caught.failure.code === 'insufficient_capacity') return false;
+  const { status } = caught.failure;
+  return status === 0 || status === 408 || status >= 500;
+}
+
+/** The Machines API, for one operation on one object. */
+export class Client {
+  constructor(
+    private readonly session: Session,
+    readonly progress: (message: string) => void = () => {},
+  ) {}
+
+  /** Sends a request that is safe to repeat, and repeats it through faults. */
+  call<T>(request: Request): Promise<T> {
+    return this.throughFaults(() => this.send<T>(request));
+  }
+
+  get<T>(path: string, query?: Request['query']): Promise<T> {
+    return this.call({ method: 'GET', path, query });
+  }
+
+  /** Undefined if the object, or its app, does not exist. */
+  find<T>(path: string, query?: Request['query']): Promise<T | undefined> {
+    return unlessMissing(this.get<T>(path, query));
+  }
+
+  /** Sends a request that must take effect only once. After a fault, `findResult` looks for what it may have done. */
+  once<T>(request: Request, findResult: () => Promise<T | undefined>): Promise<T> {
+    let inDoubt = false;
+    return this.throughFaults(async () => {
+      const earlier = inDoubt ? await findResult() : undefined;
+      if (earlier) return earlier;
+      try {
+        return await this.send<T>(request);
+      } catch (caught) {
+        // A refusal of the repeated request may be the first one's late success.
+        inDoubt ||= isFault(caught);
+        const result = inDoubt ? await findResult() : undefined;
+        if (result) return result;
+        if (caught instanceof ApiError) caught.inDoubt = inDoubt;
+        throw caught;
+      }
+    });
+  }
+
+  /** Repeats `attempt` until it is no longer pending, saying now and then what it waits for. */
+  async until<T>(attempt: () => Promise<T | Pending>): Promise<T> {
+    const { clock } = this.session;
+    const start = clock.now();
+    let reportAt = start + 500;
+    for (let delay = 100; ; delay = Math.min(delay * 2, 1000)) {
+      const result = await attempt();
+      if (!(result instanceof Pending)) return result;
+      if (clock.now() - start >= PATIENCE_MS) {
+        fail(
+          'Timed out waiting for Fly.io',
+          `Waited ${PATIENCE_MS / 60_000} minutes for ${result.what}. Run again to go on.`,
+        );
+      }
+      if (clock.now() >= reportAt) {
+        this.progress(`waiting for ${result.what}`);
+        reportAt = clock.now() + PROGRESS_EVERY_MS;
+      }
+      await this.pause(delay);
+    }
+  }
+
+  /** Runs `action` after all earlier ones with this key, so that what appears in a list meanwhile is its own work. */
+  alone<T>(key: string, action: () => Promise<T>): Promise<T> {
+    const { queues } = this.session;
+    const result = (queues.get(key) ?? Promise.resolve()).then(action, action);
+    queues.set(key, result);
+    return result;
+  }
+
+  /** Sends a request within the rate limit. A 429 had no effect, so any request can be repeated after one. */
+  async send<T>(request: Request): Promise<T> {
+    const { connection, clock, limit, stopped } = this.session;
+    const deadline = clock.now() + PATIENCE_MS;
+    for (let delay = 250; ; delay = Math.min(delay * 2, 8000)) {
+      for (let wait = 1; wait > 0; ) {
+        wait = limit.take(request.method, request.path);
+        if (wait > 0) await this.pause(wait);
+      }
+      try {
+        // A change that is under way is heard out even after a stop, or its object could be lost.
+        return (await exchange(connection, request, request.method === 'GET' ? stopped : undefined)) as T;
+      } catch (caught) {
+        if (!answered(caught, 429)) throw caught;
+        const wait = caught.failure.retryAfterMs ?? delay * (1 + Math.random());
+        if (clock.now() + wait > deadline) throw caught;
+        if (wait >= 1000) this.progress("waiting for Fly.io's rate limit");
+        await this.pause(wait);
+      }
+    }
+  }
+
+  private async throughFaults<T>(attempt: () => Promise<T>): Promise<T> {
+    for (let count = 1; ; count++) {
+      try {
+        return await attempt();
+      } catch (caught) {
+        if (!isFault(caught) || count === FAULT_ATTEMPTS) throw caught;
+        if (!this.session.stopped.aborted) this.progress(`trying again after: ${caught.failure.reason}`);
+        await this.pause(125 * 2 ** count * (1 + Math.random()));
+      }
+    }
+  }
+
+  private async pause(ms: number): Promise<void> {
+    const { clock, stopped } = this.session;
+    await clock
+      .sleep(ms, stopped)
+      .catch(() => fail('Interrupted', 'Stopped while waiting for Fly.io. Run again to go on.'));
+  }
+}
+
+export async function unlessMissing<T>(reply: Promise<T>): Promise<T | undefined> {
+  try {
+    return await reply;
+  } catch (caught) {
+    if (answered(caught, 404)) return undefined;
+    throw caught;
+  }
+}

@@ -1,0 +1,144 @@
+// Speaks the provider protocol for one resource type, so that the type itself can work on plain values.
+import { diagnosticsOf, error, fail, warning } from '../../diag/index.js';
+import {
+  type ApplyRequest,
+  decodeRawState,
+  type ObjectReply,
+  type PlanReply,
+  type PlanRequest,
+  type ProviderDiagnostic,
+  type ProviderObject,
+  type RawState,
+} from '../../provider/index.js';
+import { type BlockSchema, impliedType } from '../../schema/index.js';
+import type { Path, Value } from '../../value/index.js';
+import type { Client } from './client/index.js';
+import { type Dialect, fieldsIn, type Plain, schemaOf, toPlain, toValue } from './fields.js';
+import { readMemo, writeMemo } from './memo.js';
+import { changeOf, complete, fillUnknown, shapeProblems } from './planning.js';
+import type { Notes, Operation, Resource } from './resource.js';
+
+export class ManagedType {
+  readonly block: BlockSchema;
+
+  constructor(
+    private readonly dialect: Dialect,
+    private readonly resource: Resource,
+  ) {
+    this.block = schemaOf(dialect, resource.fields);
+  }
+
+  validate(value: Value): ProviderDiagnostic[] {
+    const config = this.plain(value);
+    const malformed = shapeProblems(this.resource.fields, config);
+    const problems = malformed.length > 0 ? malformed : (this.resource.validate?.(config) ?? []);
+    return problems.map(({ at, detail }) => ({ ...error('Invalid attribute value', detail), path: this.path(at) }));
+  }
+
+  /** Neither older provider has schema versions, so only the names tell which of them wrote the state. */
+  upgrade(state: RawState): Value {
+    const { fields } = this.resource;
+    const other = this.dialect === 'fork' ? 'original' : 'fork';
+    const foreign = decodeNames(state).filter((name) => !this.block.attributes.has(name));
+    const otherBlock = schemaOf(other, fields);
+    const block = foreign.some((name) => otherBlock.attributes.has(name)) ? otherBlock : this.block;
+    return this.value(this.plain(decodeRawState(block, state)));
+  }
+
+  import(id: string): ProviderObject {
+    const { importId, fields } = this.resource;
+    const parts = id.split(',').map((part) => part.trim());
+    if (parts.length !== importId.length || parts.includes('')) {
+      fail('Invalid import id', `Expected ${importId.join(',').toUpperCase()}, but got "${id}".`);
+    }
+    const stub = Object.keys(fields).map((key) => [key, parts[importId.indexOf(key)] ?? null]);
+    return { value: this.value(Object.fromEntries(stub)) };
+  }
+
+  async read(client: Client, object: ProviderObject): Promise<ObjectReply> {
+    const current = this.plain(object.value);
+    const notes = notesOf(object);
+    // fly-apps/fly stored an object of empty strings for one that had vanished.
+    const named = this.resource.importId.every((key) => current[key]);
+    const found = named ? await this.resource.read({ ...notes, client }, current) : undefined;
+    return this.reply(found ? fillUnknown(found, undefined) : null, notes);
+  }
+
+  plan({ prior: object, config: configValue }: PlanRequest): PlanReply {
+    if (configValue.kind === 'null')
+      return { ...object, value: this.value(null), requiresReplace: [], diagnostics: [] };
+    const config = this.plain(configValue);
+    const prior = object.value.kind === 'null' ? undefined : this.plain(object.value);
+    const planned = complete(this.dialect, this.resource.fields, config, prior);
+    // A replacement is offered the old object's private data, none of which applies to it.
+    if (!prior) return { value: this.value(planned), requiresReplace: [], diagnostics: [] };
+    const notes = notesOf(object);
+    const basic = changeOf(this.resource, prior, planned, config);
+    const change = this.resource.plan?.(basic, notes) ?? basic;
+    return { ...this.reply(change.planned, notes), requiresReplace: change.replace.map((key) => this.path(key)) };
+  }
+
+  async apply(client: () => Client, request: ApplyRequest): Promise<ObjectReply> {
+    const prior = request.prior.kind === 'null' ? null : this.plain(request.prior);
+    const planned = request.planned.value.kind === 'null' ? null : this.plain(request.planned.value);
+    const notes = notesOf(request.planned);
+    let result: unknown = prior;
+    const keep = (object: Plain | null): void => {
+      result = fillUnknown(planned, object);
+    };
+    try {
+      keep(await this.carryOut({ ...notes, client: client(), keep }, prior, planned));
+    } catch (caught) {
+      notes.diagnostics.push(...diagnosticsOf(caught));
+    }
+    return this.reply(result, notes);
+  }
+
+  private async carryOut(
+    operation: Operation<Plain>,
+    prior: Plain | null,
+    planned: Plain | null,
+  ): Promise<Plain | null> {
+    const { resource } = this;
+    if (planned)
+      return prior ? (resource.update?.(operation, prior, planned) ?? prior) : resource.create(operation, planned);
+    if (prior) await resource.delete(operation, prior);
+    return null;
+  }
+
+  private reply(plain: unknown, { memo, diagnostics }: ReturnType<typeof notesOf>): ObjectReply {
+    return { value: this.value(plain), private: plain ? writeMemo(memo) : undefined, diagnostics };
+  }
+
+  private plain(value: Value): Plain {
+    return toPlain(this.resource.fields, value);
+  }
+
+  private value(plain: unknown): Value {
+    return toValue(this.dialect, this.resource.fields, impliedType(this.block), plain);
+  }
+
+  private path(key: string): Path {
+    return fieldsIn(this.dialect, this.resource.fields)
+      .filter((entry) => entry.key === key)
+      .map(({ name }) => name);
+  }
+}
+
+function notesOf(object: ProviderObject): Notes & { diagnostics: ProviderDiagnostic[] } {
+  const diagnostics: ProviderDiagnostic[] = [];
+  return {
+    diagnostics,
+    memo: readMemo(object.private),
+    warn: (summary, detail) => void diagnostics.push(warning(summary, detail)),
+  };
+}
+
+function decodeNames({ json }: RawState): string[] {
+  try {
+    return Object.keys(JSON.parse(json ?? ''));
+  } catch {
+    // Decoding the attributes reports this.
+    return [];
+  }
+}

@@ -1,0 +1,30 @@
+/** What the provider remembers of an object beside its attributes. It lives in the state's private data. */
+export interface Memo {
+  /** A volume's size as the configuration last set it; 0 if it never did. */
+  size?: number;
+  /** The machine that a volume was last seen on. */
+  machine?: string;
+  /** The ids that a volume, or a machine's volume, had before Fly moved it. */
+  formerIds?: string[];
+  /** A machine's volume, which a configuration may name either way. */
+  mounted?: { id: string; name?: string };
+  /** The organization that an app was in before someone moved it. */
+  formerOrg?: string;
+}
+
+// The older providers refuse private data that is not a JSON object of base64 JSON, and a user may go back to them.
+const KEY = 'ordo';
+
+export function writeMemo(memo: Memo): Uint8Array | undefined {
+  const json = JSON.stringify(memo);
+  return json === '{}' ? undefined : Buffer.from(JSON.stringify({ [KEY]: Buffer.from(json).toString('base64') }));
+}
+
+export function readMemo(data: Uint8Array = new Uint8Array()): Memo {
+  try {
+    return { ...JSON.parse(Buffer.from(JSON.parse(Buffer.from(data).toString())[KEY], 'base64').toString()) };
+  } catch {
+    // There is none, or it is another provider's.
+    return {};
+  }
+}

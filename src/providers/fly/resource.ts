@@ -1,0 +1,67 @@
+import { fail } from '../../diag/index.js';
+import { ApiError, answered, appPath, type Client } from './client/index.js';
+import type { Draft, Fields, Plain } from './fields.js';
+import type { Memo } from './memo.js';
+
+export interface Notes {
+  readonly memo: Memo;
+  warn(summary: string, detail: string): void;
+}
+
+export interface Operation<T> extends Notes {
+  readonly client: Client;
+  /** Records the object as it now is, so that the state has it even if the rest of the operation fails. */
+  keep(object: T): void;
+}
+
+export interface Change<T> {
+  readonly prior: T;
+  readonly planned: Draft<T>;
+  readonly config: Draft<T>;
+  /** The fields whose change needs a new object. */
+  readonly replace: readonly (keyof T & string)[];
+}
+
+export interface Problem {
+  /** The field that is wrong. */
+  readonly at: string;
+  readonly detail: string;
+}
+
+/** One resource type, on plain values. Failures are thrown as `DiagnosticError`s. */
+export interface Resource<T = Plain> {
+  readonly fields: Fields;
+  /** The fields that no call can change. */
+  readonly fixed: readonly (keyof T & string)[];
+  /** The fields that an import id gives, between commas. */
+  readonly importId: readonly (keyof T & string)[];
+  validate?(config: Draft<T>): Problem[];
+  /** Adjusts or refuses the change to an existing object. */
+  plan?(change: Change<T>, notes: Notes): Change<T>;
+  /** In `planned`, only what is computed can still be unknown. */
+  create(operation: Operation<T>, planned: T): Promise<T>;
+  /** Undefined if the object is gone. For an import, all of `current` but the id's fields is null. */
+  read(operation: Omit<Operation<T>, 'keep'>, current: T): Promise<T | undefined>;
+  update?(operation: Operation<T>, prior: T, planned: T): Promise<T>;
+  delete(operation: Operation<T>, prior: T): Promise<void>;
+}
+
+export interface DataSource {
+  readonly fields: Fields;
+  read(client: Client, config: Plain): Promise<Plain>;
+}
+
+/** Fly's own 404 does not say that the app is what is missing. */
+export async function inApp<T>(client: Client, app: string, create: () => Promise<T>): Promise<T> {
+  try {
+    return await create();
+  } catch (caught) {
+    if (!answered(caught, 404) || (await client.find(appPath(app)))) throw caught;
+    fail('No such Fly.io app', `The app "${app}" does not exist. Create it first, or refer to its fly_app resource.`);
+  }
+}
+
+/** Whether Fly refused a request in these words. Statuses vary more than the words do. */
+export function refusedWith(caught: unknown, words: RegExp): caught is ApiError {
+  return caught instanceof ApiError && words.test(caught.failure.reason);
+}

@@ -1,0 +1,177 @@
+// Making, changing and destroying machines, each call carried through to the state that it aims at.
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { diagnosticsOf, fail } from '../../../diag/index.js';
+import { answered, appPath, type Client, Pending, unlessMissing } from '../client/index.js';
+import { refusedWith } from '../resource.js';
+import type { Lease, Machine, MachineConfig } from '../wire.js';
+
+/** The key, in a machine's metadata, by which it is found again if the reply to its creation is lost. */
+const CREATE_TAG = 'ordo_create';
+/** Long enough to stop a machine, and short enough to wait out after a crash. */
+const LEASE_SECONDS = 60;
+const WAIT_SECONDS = 10;
+
+export function isGone(machine: Machine | undefined): boolean {
+  return !machine || ['destroying', 'destroyed', 'launch_failed'].includes(machine.state);
+}
+
+export function findMachine(client: Client, app: string, id: string): Promise<Machine | undefined> {
+  return client.find(appPath(app, 'machines', id));
+}
+
+/** What such a machine holds, its volume and its name, will come free by itself. */
+export async function isLeaving(client: Client, app: string, id: string): Promise<boolean> {
+  return isGone(await findMachine(client, app, id));
+}
+
+/** The id of the machine that a refusal in these words names next. */
+export function holderIn(caught: unknown, words: RegExp): string | undefined {
+  return refusedWith(caught, words) ? caught.failure.reason.split(words)[1]?.match(/\w+/)?.[0] : undefined;
+}
+
+/** Resolves to the machine once it has `arrived`. Fly's `wait` only saves polling: what counts is the state read. */
+function waitFor(
+  client: Client,
+  app: string,
+  { id, instance_id }: Machine,
+  state: string,
+  arrived: readonly string[],
+): Promise<Machine | undefined> {
+  const query = { state, timeout: String(WAIT_SECONDS), instance_id };
+  return client.until(async () => {
+    await client.send({ method: 'GET', path: appPath(app, 'machines', id, 'wait'), query }).catch(diagnosticsOf);
+    const machine = await findMachine(client, app, id);
+    if (!machine || [state, 'destroyed', ...arrived].includes(machine.state)) return machine;
+    return new Pending(`machine ${id}, now ${machine.state}, to be ${state}`);
+  });
+}
+
+export async function untilStarted(client: Client, app: string, machine: Machine): Promise<Machine> {
+  const now = await waitFor(client, app, machine, 'started', ['stopped', 'suspended', 'failed', 'launch_failed']);
+  // A short job may have run and ended already.
+  const life = now?.events?.filter(({ timestamp }) => timestamp >= Date.parse(machine.updated_at));
+  if (
+    now &&
+    (now.state === 'started' || (now.state !== 'failed' && life?.some(({ status }) => status === 'started')))
+  ) {
+    return now;
+  }
+  fail(
+    'Machine did not start',
+    `Machine ${machine.id} is ${now?.state ?? 'gone'}. \`fly logs --app ${app} --machine ${machine.id}\` shows why.`,
+  );
+}
+
+async function stop(client: Client, app: string, machine: Machine, nonce: string): Promise<void> {
+  await client.call({ method: 'POST', path: appPath(app, 'machines', machine.id, 'stop'), body: {}, nonce });
+  await waitFor(client, app, machine, 'stopped', ['failed']);
+}
+
+/** Keeps others, such as a deploy, from changing the machine during `action`. */
+async function withLease<T>(
+  client: Client,
+  app: string,
+  id: string,
+  action: (nonce: string) => Promise<T>,
+): Promise<T> {
+  const path = appPath(app, 'machines', id, 'lease');
+  const reply = await client.until(() =>
+    client
+      .call<Lease | { data: Lease }>({ method: 'POST', path, query: { ttl: String(LEASE_SECONDS) } })
+      .catch((caught) => {
+        if (!answered(caught, 409)) throw caught;
+        return new Pending(`a lease to end: ${caught.failure.reason}`);
+      }),
+  );
+  const { nonce } = 'data' in reply ? reply.data : reply;
+  try {
+    return await action(nonce);
+  } finally {
+    // A lease that cannot be released expires.
+    await client.send({ method: 'DELETE', path, nonce }).catch(diagnosticsOf);
+  }
+}
+
+export function createMachine(
+  client: Client,
+  app: string,
+  { config, ...rest }: { name?: string; region: string; config: MachineConfig },
+): Promise<Machine> {
+  const path = appPath(app, 'machines');
+  const tag = randomUUID();
+  const body = { ...rest, config: { ...config, metadata: { ...config.metadata, [CREATE_TAG]: tag } } };
+  const findResult = async (): Promise<Machine | undefined> => {
+    const machines = await client.get<Machine[]>(path, { [`metadata.${CREATE_TAG}`]: tag });
+    return machines.find((machine) => machine.config?.metadata?.[CREATE_TAG] === tag);
+  };
+  return client.until(async () => {
+    try {
+      return await client.once({ method: 'POST', path, body }, findResult);
+    } catch (caught) {
+      const mounter = holderIn(caught, /claimed by machine|bound to machine/);
+      const holder = mounter ?? holderIn(caught, /name violation, machine ID/);
+      if (!holder || !(await isLeaving(client, app, holder))) throw caught;
+      return new Pending(`Fly to free the ${mounter ? 'volume' : 'name'} of destroyed machine ${holder}`);
+    }
+  });
+}
+
+/** `edit` gives the whole new configuration from the present one. If they are equal, nothing reboots. */
+export async function updateMachine(
+  client: Client,
+  app: string,
+  id: string,
+  edit: (present: MachineConfig) => MachineConfig,
+): Promise<Machine> {
+  const path = appPath(app, 'machines', id);
+  const { machine, rebooted } = await withLease(client, app, id, async (nonce) => {
+    const before = await client.until(async () => {
+      const now = await client.get<Machine>(path);
+      return ['replacing', 'updating'].includes(now.state)
+        ? new Pending(`another update of machine ${id} to end`)
+        : now;
+    });
+    const config = edit(before.config);
+    if (isDeepStrictEqual(config, before.config)) return { machine: before, rebooted: false };
+    const body = { config, current_version: before.instance_id };
+    const after = await client.once({ method: 'POST', path, body, nonce }, async () => {
+      const now = await client.get<Machine>(path);
+      return now.instance_id === before.instance_id ? undefined : now;
+    });
+    return { machine: after, rebooted: true };
+  });
+  return rebooted ? untilStarted(client, app, machine) : machine;
+}
+
+/** A machine that is not running stays so. */
+export async function restartMachine(client: Client, app: string, id: string): Promise<void> {
+  if ((await findMachine(client, app, id))?.state !== 'started') return;
+  client.progress(`restarting machine ${id} to grow its file system`);
+  const path = appPath(app, 'machines', id);
+  const stopped = await withLease(client, app, id, async (nonce) => {
+    await stop(client, app, await client.get(path), nonce);
+    const machine = await client.get<Machine>(path);
+    await client.once({ method: 'POST', path: `${path}/start`, nonce }, async () =>
+      (await client.get<Machine>(path)).state === 'stopped' ? undefined : true,
+    );
+    return machine;
+  });
+  await untilStarted(client, app, stopped);
+}
+
+export async function destroyMachine(client: Client, app: string, id: string): Promise<void> {
+  const machine = await findMachine(client, app, id);
+  if (!machine || machine.state === 'destroyed') return;
+  const destroy = async (nonce: string): Promise<void> => {
+    // Stopping first lets the process flush its data. Force then covers every other state.
+    if (machine.state === 'started') {
+      await stop(client, app, machine, nonce).catch((caught) => {
+        if (!answered(caught, 412)) throw caught;
+      });
+    }
+    await client.call({ method: 'DELETE', path: appPath(app, 'machines', id), query: { force: 'true' }, nonce });
+  };
+  if (!isGone(machine)) await unlessMissing(withLease(client, app, id, destroy));
+  await waitFor(client, app, machine, 'destroyed', []);
+}

@@ -1,0 +1,103 @@
+import { fail } from '../../../diag/index.js';
+import type { Client } from '../client/index.js';
+import type { Memo } from '../memo.js';
+import { type Change, inApp, type Resource } from '../resource.js';
+import type * as wire from '../wire.js';
+import {
+  createMachine,
+  destroyMachine,
+  findMachine,
+  isGone,
+  isLeaving,
+  untilStarted,
+  updateMachine,
+} from './machine-api.js';
+import { configOf, type Machine, machineOf } from './machine-config.js';
+import { MACHINE_FIELDS, validateMachine } from './machine-fields.js';
+import { isLive, listVolumes, VOLUME_TAG } from './volume-api.js';
+
+const VOLUME_ID = /^vol_[a-z0-9]{12,}$/;
+
+/** A mount may give a volume's name. Names repeat, and a guess could put the machine on the wrong data. */
+async function volumeIdOf(client: Client, { app, region }: Machine, idOrName: string): Promise<string> {
+  if (VOLUME_ID.test(idOrName)) return idOrName;
+  const free: string[] = [];
+  for (const volume of await listVolumes(client, app)) {
+    if (volume.id === idOrName) return volume.id;
+    if (!isLive(volume) || volume.name !== idOrName || volume.region !== region) continue;
+    if (!volume.attached_machine_id || (await isLeaving(client, app, volume.attached_machine_id))) free.push(volume.id);
+  }
+  if (free.length === 1) return free[0]!;
+  fail(
+    'Cannot tell which volume to mount',
+    `The app "${app}" has ${free.length} free volumes named "${idOrName}" in ${region}. Give the volume's id instead.`,
+  );
+}
+
+function rememberVolume(memo: Memo, { config }: wire.Machine, stored?: string): void {
+  const mount = config.mounts?.[0];
+  // No update can change a machine's volume, so another id means that Fly has moved both.
+  if (mount && stored && stored !== mount.volume && stored !== mount.name) {
+    memo.formerIds = [...(memo.formerIds ?? []), stored];
+  }
+  memo.mounted = mount && { id: mount.volume, name: mount.name };
+}
+
+function changesVolume({ prior, planned }: Change<Machine>, { mounted, formerIds }: Memo): boolean {
+  const before = prior.mounts?.[0]?.volume;
+  if (planned.mounts === undefined) return true;
+  if (!planned.mounts?.length) return before !== undefined;
+  const after = planned.mounts[0]?.volume;
+  if (after === undefined) return true;
+  if (after === before) return false;
+  if (formerIds?.includes(after)) {
+    fail(
+      'Mounted volume has a new id',
+      `Fly moved machine ${prior.id} to another host, and its volume ${after} became ${before}. Put the new id in mounts.`,
+    );
+  }
+  return after !== mounted?.id && after !== mounted?.name;
+}
+
+export const machine: Resource<Machine> = {
+  fields: MACHINE_FIELDS,
+  fixed: ['app', 'name', 'region'],
+  importId: ['app', 'id'],
+  validate: validateMachine,
+
+  plan(change, { memo }) {
+    const { prior, planned, config, replace } = change;
+    // Memory that is not configured grows to the least that the new CPUs need.
+    const resized = planned.cpus !== prior.cpus || planned.cpu_type !== prior.cpu_type;
+    return {
+      ...change,
+      planned: resized && config.memory === null ? { ...planned, memory: undefined } : planned,
+      replace: changesVolume(change, memo) ? [...replace, 'mounts'] : replace,
+    };
+  },
+
+  async create({ client, memo, keep }, planned) {
+    const { app, name, region } = planned;
+    const mount = planned.mounts?.[0];
+    const volume = mount && (await volumeIdOf(client, planned, mount.volume));
+    const mounting = volume ? { mounts: [{ volume, path: mount.path }], metadata: { [VOLUME_TAG]: volume } } : {};
+    const request = { name: name ?? undefined, region, config: configOf(planned, mounting) };
+    const created = await inApp(client, app, () => createMachine(client, app, request));
+    rememberVolume(memo, created);
+    keep(machineOf(created, planned));
+    return machineOf(await untilStarted(client, app, created), planned);
+  },
+
+  async read({ client, memo }, current) {
+    const found = await findMachine(client, current.app, current.id);
+    if (!found || isGone(found)) return undefined;
+    rememberVolume(memo, found, current.mounts?.[0]?.volume);
+    return machineOf(found, current);
+  },
+
+  async update({ client }, { app, id }, planned) {
+    return machineOf(await updateMachine(client, app, id, (present) => configOf(planned, present)), planned);
+  },
+
+  delete: ({ client }, { app, id }) => destroyMachine(client, app, id),
+};

@@ -1,0 +1,125 @@
+// Finding, making and deleting volumes.
+import { fail } from '../../../diag/index.js';
+import { ApiError, appPath, type Client, Pending, unlessMissing } from '../client/index.js';
+import type { Memo } from '../memo.js';
+import { type Notes, refusedWith } from '../resource.js';
+import type { Machine, Volume } from '../wire.js';
+import { holderIn, isLeaving } from './machine-api.js';
+
+/** The key, in a machine's metadata, of the volume that it was made with. */
+export const VOLUME_TAG = 'ordo_volume';
+
+const GONE = ['scheduling_destroy', 'pending_destroy', 'destroying', 'destroyed', 'fork_cleanup', 'waiting_for_detach'];
+
+export function isLive(volume: Volume | undefined): volume is Volume {
+  return volume !== undefined && !GONE.includes(volume.state);
+}
+
+export function findVolume(client: Client, app: string, id: string): Promise<Volume | undefined> {
+  return client.find(appPath(app, 'volumes', id));
+}
+
+export async function listVolumes(client: Client, app: string): Promise<Volume[]> {
+  return (await client.find<Volume[]>(appPath(app, 'volumes'))) ?? [];
+}
+
+export function untilReady(client: Client, app: string, volume: Volume): Promise<Volume> {
+  let latest: Volume | undefined;
+  return client.until(async () => {
+    latest = latest ? await client.get<Volume>(appPath(app, 'volumes', volume.id)) : volume;
+    if (!isLive(latest)) fail('Volume was deleted', `Volume ${volume.id} was deleted before it was ready.`);
+    return ['created', 'hydrating'].includes(latest.state)
+      ? latest
+      : new Pending(`volume ${volume.id}, ${latest.state}`);
+  });
+}
+
+export function createVolume(
+  { client, warn }: Notes & { client: Client },
+  app: string,
+  body: { name: string; region: string; size_gb: number; encrypted?: boolean },
+): Promise<Volume> {
+  const { name, region } = body;
+  // Volume names may repeat, so a volume whose reply was lost is known only by being new in the list.
+  return client.alone(`volume ${app} ${name} ${region}`, async () => {
+    const earlier = new Set((await listVolumes(client, app)).map(({ id }) => id));
+    const isResult = (other: Volume): boolean =>
+      !earlier.has(other.id) && other.name === name && other.region === region && other.size_gb === body.size_gb;
+    const create = (require_unique_zone: boolean): Promise<Volume> =>
+      client.once({ method: 'POST', path: appPath(app, 'volumes'), body: { ...body, require_unique_zone } }, async () =>
+        (await listVolumes(client, app)).find(isResult),
+      );
+    try {
+      return await create(true);
+    } catch (caught) {
+      // A replacement is made while the old volume still takes up a zone, and that may be the last.
+      if (!refusedWith(caught, /\bzones?\b/)) throw caught;
+      const volume = await create(false);
+      warn(
+        'Volume shares a zone',
+        `${region} had no zone without a volume named "${name}", so ${volume.id} may share hardware with one.`,
+      );
+      return volume;
+    }
+  });
+}
+
+/** Only the delete call itself shows whether the binding has ended: `attached_machine_id` may clear sooner. */
+export function deleteVolume(client: Client, app: string, id: string): Promise<unknown> {
+  return client.until(async () => {
+    try {
+      return await unlessMissing(client.call({ method: 'DELETE', path: appPath(app, 'volumes', id) }));
+    } catch (caught) {
+      if (!(caught instanceof ApiError)) throw caught;
+      const holder = holderIn(caught, /bound to machine/);
+      if (!holder) {
+        if (isLive(await findVolume(client, app, id))) throw caught;
+        return undefined;
+      }
+      if (await isLeaving(client, app, holder)) {
+        return new Pending(`Fly to unbind the volume from destroyed machine ${holder}`);
+      }
+      fail(
+        'Volume is in use',
+        `Volume ${id} is bound to machine ${holder}, which still exists. Fly cannot detach a volume: destroy or replace that machine first.`,
+      );
+    }
+  });
+}
+
+/**
+ * When Fly moves a machine to another host, its volume gets a new id and the old one is deleted. Taking that for a
+ * loss would put the machine on an empty volume, so this looks for the volume that the data moved to.
+ */
+export async function findSuccessor(
+  client: Client,
+  gone: { app: string; id: string; name: string | null; region: string | null },
+  memo: Memo,
+): Promise<Volume | undefined> {
+  const { app, id, name, region } = gone;
+  const volumes = await listVolumes(client, app);
+  const namesakes = volumes.filter(
+    (other) => isLive(other) && other.name === name && other.region === (region ?? other.region),
+  );
+  if (namesakes.length === 0) return undefined;
+
+  const machines = (await client.find<Machine[]>(appPath(app, 'machines'), { include_deleted: 'true' })) ?? [];
+  const mounted = machines.flatMap((machine) => {
+    const volume = namesakes.find((other) => other.id === machine.config?.mounts?.[0]?.volume);
+    const madeWith = machine.config?.metadata?.[VOLUME_TAG];
+    return volume && madeWith !== volume.id ? [{ machine, volume, madeWith }] : [];
+  });
+  // No update can change a machine's volume, so the one on the same machine is the same data.
+  const ids = [id, ...(memo.formerIds ?? [])];
+  const certain = mounted.find(({ machine, madeWith }) => machine.id === memo.machine || ids.includes(madeWith ?? ''));
+  if (certain) return certain.volume;
+
+  const createdAt = Date.parse(volumes.find((other) => other.id === id)?.created_at ?? '') || 0;
+  const possible = mounted.find(({ volume }) => Date.parse(volume.created_at) > createdAt);
+  if (!possible) return undefined;
+  fail(
+    'Volume may have moved',
+    `Volume ${id} is gone, but machine ${possible.machine.id} mounts ${possible.volume.id}, which has the same name. Fly gives a volume a new id when it moves it to another host.\n` +
+      `Remove this resource from the state with \`state rm\`. Then, if the data did move, import "${app},${possible.volume.id}"; if not, the next apply makes an empty volume.`,
+  );
+}

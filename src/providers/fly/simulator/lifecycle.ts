@@ -1,0 +1,61 @@
+// How a simulated machine passes from state to state.
+import { type Call, refuse } from './route.js';
+import type { SimulatedMachine, World } from './world.js';
+
+const EVENT_TYPES: Readonly<Record<string, string>> = {
+  created: 'launch',
+  replacing: 'update',
+  starting: 'start',
+  started: 'start',
+  restarting: 'restart',
+  stopping: 'stop',
+  suspending: 'suspension',
+  suspended: 'suspension',
+  destroying: 'destroy',
+  destroyed: 'destroy',
+};
+
+export function findMachine({ app, id }: Call): SimulatedMachine {
+  return app.machines.get(id) ?? refuse(404, 'not_found: machine not found');
+}
+
+/** A destroyed machine can still be read, but nothing else. */
+export function findLiveMachine(call: Call): SimulatedMachine {
+  const machine = findMachine(call);
+  return machine.json.state.startsWith('destroy') ? refuse(404, 'not_found: machine not found') : machine;
+}
+
+/** Enters `state` now, and calls `next` after `ms` unless another command has come by then. */
+export function enter(world: World, machine: SimulatedMachine, state: string, ms = 0, next?: () => void): void {
+  const { json } = machine;
+  const command = ++machine.command;
+  json.state = state;
+  json.updated_at = world.timestamp();
+  json.events?.unshift({ type: EVENT_TYPES[state] ?? 'exit', status: state, timestamp: world.now });
+  if (next) world.after(ms, () => machine.command === command && next());
+}
+
+/** Stays in the passing state `by` for a step, and rests in `to`. */
+export function move(world: World, machine: SimulatedMachine, by: string, to: string): void {
+  enter(world, machine, by, world.settings.stepMs, () => enter(world, machine, to));
+}
+
+export function boot(world: World, machine: SimulatedMachine, by: string): void {
+  const { bootMs, failingImages } = world.settings;
+  const outcome = failingImages.includes(machine.json.config.image) ? 'failed' : 'started';
+  enter(world, machine, by, bootMs, () => enter(world, machine, outcome));
+}
+
+export function destroy({ world, app }: Call, machine: SimulatedMachine): void {
+  enter(world, machine, 'destroying', world.settings.stepMs, () => {
+    enter(world, machine, 'destroyed');
+    machine.lease = undefined;
+    const volume = app.volumes.get(machine.json.config.mounts?.[0]?.volume ?? '');
+    if (!volume) return;
+    if (!world.settings.showsLag) volume.json.attached_machine_id = null;
+    world.after(world.settings.lagMs, () => {
+      volume.boundTo = undefined;
+      volume.json.attached_machine_id = null;
+    });
+  });
+}
