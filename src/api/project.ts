@@ -1,7 +1,8 @@
 import { contextOf, type ProjectOptions } from './context.js';
+import { type StateMethods, stateMethods } from './state-methods.js';
 
 /** A root module and its state. */
-export interface Project {
+export interface Project extends StateMethods {
   readonly dir: string;
 }
 
@@ -9,5 +10,6 @@ export function openProject(options: ProjectOptions = {}): Project {
   const context = contextOf(options);
   return {
     dir: context.dir,
+    ...stateMethods(context),
   };
 }

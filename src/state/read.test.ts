@@ -148,7 +148,7 @@ test('a provider as Terraform 0.12 wrote it gets the legacy namespace', () => {
 });
 
 function refusedOrKept(bytes) {
-  let state;
+  let state: ReturnType<typeof read>;
   try {
     state = read(bytes);
   } catch (caught) {
