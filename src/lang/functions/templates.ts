@@ -1,0 +1,74 @@
+import { diagnosticsOf, placeOf, type SourceFile } from '../../diag/index.js';
+import { type Expr, isIdentifier, parseTemplate, variablesOf } from '../../hcl/index.js';
+import { DYNAMIC, type MappingValue, quote, STRING, type Value } from '../../value/index.js';
+import { evaluate } from '../evaluate.js';
+import { convertArgument, defineFunction, FunctionError, type FunctionTable } from '../function.js';
+import { bind, functionScope } from '../scope.js';
+import { type Functions, parameter, textOf } from './define.js';
+import { type Folders, readText } from './files.js';
+import { checkMapping } from './maps.js';
+
+const MAX_DEPTH = 100;
+const MAX_CACHED = 100;
+
+/** A template may call every function in `table`, these two included. */
+export function templateFunctions(folders: Folders, table: FunctionTable): Functions {
+  const parsed = new Map<string, Expr>();
+  let depth = 0;
+
+  function parse(file: SourceFile): Expr {
+    const key = `${file.name}\0${file.text}`;
+    if (parsed.size === MAX_CACHED) parsed.clear();
+    if (!parsed.has(key)) parsed.set(key, parseTemplate(file));
+    return parsed.get(key)!;
+  }
+
+  function render(file: SourceFile, variables: Value): Value {
+    if (depth === MAX_DEPTH)
+      throw new FunctionError(`templates are nested more than ${MAX_DEPTH} deep; does one include itself?`);
+    depth++;
+    try {
+      const template = parse(file);
+      return evaluate(template, bind(functionScope(table), namesFor(template, variables)));
+    } catch (caught) {
+      if (caught instanceof FunctionError || depth > 1) throw caught;
+      // Retold as the call's own error, so that a sensitive template is never shown as source.
+      const { range, summary, detail } = diagnosticsOf(caught)[0]!;
+      throw new FunctionError(
+        `${range ? `${placeOf(range)}: ` : ''}${summary}${detail ? `; ${detail.replace(/\.$/, '')}` : ''}`,
+      );
+    } finally {
+      depth--;
+    }
+  }
+
+  return {
+    templatefile: defineFunction({
+      parameters: [parameter('path', STRING), parameter('vars')],
+      returns: DYNAMIC,
+      run: ([path, variables]) => render({ name: textOf(path), text: readText(textOf(path), folders) }, variables!),
+    }),
+    templatestring: defineFunction({
+      parameters: [parameter('template', STRING), parameter('vars')],
+      returns: STRING,
+      notNull: true,
+      run([text, variables]) {
+        const result = render({ name: '<template>', text: textOf(text) }, variables!);
+        if (result.kind === 'null') throw new FunctionError('the template produced null, not a string', 0);
+        return convertArgument(result, STRING, 0);
+      },
+    }),
+  };
+}
+
+function namesFor(template: Expr, variables: Value): ReadonlyMap<string, Value> {
+  checkMapping(variables, 1);
+  const { entries } = variables as MappingValue;
+  for (const name of entries.keys()) {
+    if (!isIdentifier(name)) throw new FunctionError(`${quote(name)} cannot be the name of a template's variable`, 1);
+  }
+  for (const { name, range } of variablesOf(template)) {
+    if (!entries.has(name)) throw new FunctionError(`it has no ${quote(name)}, which is used at ${placeOf(range)}`, 1);
+  }
+  return entries;
+}

@@ -1,0 +1,132 @@
+// The library only parses. What a scalar means follows the peers, who keep to neither YAML 1.1 nor 1.2.
+import type { Scalar, YAMLMap } from 'yaml';
+import {
+  boolValue,
+  convert,
+  fromBigInt,
+  NULL,
+  numberValue,
+  objectValue,
+  parseNumber,
+  quote,
+  STRING,
+  stringValue,
+  tupleValue,
+  type Value,
+} from '../../value/index.js';
+import { FunctionError } from '../function.js';
+import { lazy } from './define.js';
+import { decodeBase64 } from './encodings.js';
+import { formatTime, parseTime } from './time.js';
+
+const library = lazy<typeof import('yaml')>('yaml');
+
+const CORE = 'tag:yaml.org,2002:';
+/** An alias repeats all that its anchor holds, so a few lines can stand for billions of values. */
+const MAX_NODES = 10_000_000;
+
+function invalid(problem: string): never {
+  throw new FunctionError(`the text is not valid YAML: ${problem}`, 0);
+}
+
+function readWord(text: string): Value | undefined {
+  if (/^(|~|null|Null|NULL)$/.test(text)) return NULL;
+  if (/^(y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)$/.test(text)) return boolValue(true);
+  if (/^(n|N|no|No|NO|false|False|FALSE|off|Off|OFF)$/.test(text)) return boolValue(false);
+  if (/^[+-]?\.(inf|Inf|INF)$/.test(text)) return numberValue(text[0] === '-' ? -Infinity : Infinity);
+  return undefined;
+}
+
+function readNumber(text: string): Value | undefined {
+  if (/^0(o[0-7]+|x[\da-fA-F]+)$/.test(text)) return numberValue(fromBigInt(BigInt(text)));
+  const parsed = /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$/.test(text) ? parseNumber(text) : undefined;
+  return parsed === undefined ? undefined : numberValue(parsed);
+}
+
+const TIMESTAMP = /^(\d{4})-(\d\d?)-(\d\d?)(?:([Tt]| +)(\d\d?):(\d\d?):(\d\d?)(?:[.,]\d+)?(Z|[+-]\d\d:\d\d)?)?$/;
+
+function readTimestamp(text: string): Value | undefined {
+  const [, year, month, day, separator = ' ', hour, minute, second, zone] = TIMESTAMP.exec(text) ?? [];
+  if (!year || separator.startsWith(' ') === (zone !== undefined)) return undefined;
+  const two = (part = ''): string => part.padStart(2, '0');
+  const time = parseTime(`${year}-${two(month)}-${two(day)}T${two(hour)}:${two(minute)}:${two(second)}${zone ?? 'Z'}`);
+  return time && stringValue(formatTime(time));
+}
+
+function readTagged(tag: string, text: string): Value | undefined {
+  if (tag === 'int' || tag === 'float') return readNumber(text.replaceAll('_', ''));
+  if (tag === 'timestamp') return readTimestamp(text);
+  if (tag === 'binary') return decodeBase64(text) && stringValue(text);
+  return tag === 'null' ? NULL : undefined;
+}
+
+function readScalar(node: Scalar): Value {
+  const text = node.source ?? '';
+  const tag = node.tag?.replace(CORE, '');
+  if (tag !== undefined && !/^(str|bool|int|float|null|timestamp|binary)$/.test(tag))
+    invalid(`the tag ${quote(node.tag!)} is not supported`);
+  const quoted = node.type === 'QUOTE_DOUBLE' || node.type === 'QUOTE_SINGLE';
+  if (tag === 'str' || (quoted && tag !== 'binary')) return stringValue(text);
+  const word = tag === 'binary' ? undefined : readWord(text);
+  if (word) return word;
+  if (tag !== undefined) return readTagged(tag, text) ?? invalid(`${quote(text)} is not a valid !!${tag}`);
+  if (/^\.(nan|NaN|NAN)$/.test(text)) invalid('NaN is not supported');
+  return readNumber(text) ?? readTimestamp(text) ?? stringValue(text);
+}
+
+class Decoder {
+  /** An anchor has no value while its own node is being read. */
+  private readonly anchors = new Map<string, { value: Value; nodes: number } | undefined>();
+  private nodes = 0;
+
+  read(node: unknown): Value {
+    const yaml = library();
+    if (yaml.isAlias(node)) return this.follow(node.source);
+    if (!yaml.isScalar(node) && !yaml.isCollection(node)) return NULL;
+    const before = this.nodes++;
+    if (node.anchor) this.anchors.set(node.anchor, undefined);
+    if (!yaml.isScalar(node) && node.tag && node.tag !== CORE + (yaml.isMap(node) ? 'map' : 'seq')) {
+      invalid(`the tag ${quote(node.tag)} is not supported`);
+    }
+    let value: Value;
+    if (yaml.isScalar(node)) value = readScalar(node);
+    else value = yaml.isMap(node) ? this.mapping(node) : tupleValue(node.items.map((item) => this.read(item)));
+    if (node.anchor) this.anchors.set(node.anchor, { value, nodes: this.nodes - before });
+    return value;
+  }
+
+  private follow(name: string): Value {
+    const anchor = this.anchors.get(name);
+    if (!anchor) invalid(`the anchor ${quote(name)} ${this.anchors.has(name) ? 'contains itself' : 'is not defined'}`);
+    this.nodes += anchor.nodes;
+    if (this.nodes > MAX_NODES) invalid(`its aliases expand to more than ${MAX_NODES} values`);
+    return anchor.value;
+  }
+
+  private mapping(node: YAMLMap): Value {
+    const entries = new Map<string, Value>();
+    for (const pair of node.items) {
+      const [key, value] = [this.read(pair.key), this.read(pair.value)];
+      const name = 'value' in key ? convert(key, STRING) : key;
+      if (name.kind !== 'string') invalid('a key must be a string, number or bool');
+      if (name.value !== '<<' || (pair.key as Scalar).type !== 'PLAIN') entries.set(name.value, value);
+      else if (value.kind !== 'object') invalid('only a mapping can be merged with <<');
+      else for (const [inherited, item] of value.entries) entries.set(inherited, item);
+    }
+    return objectValue(entries);
+  }
+}
+
+export function decodeYaml(text: string): Value {
+  const documents = library().parseAllDocuments(text, {
+    schema: 'failsafe',
+    uniqueKeys: false,
+    resolveKnownTags: false,
+    merge: false,
+    prettyErrors: false,
+  });
+  if (documents.length !== 1) invalid(documents.length > 1 ? 'it has more than one document' : 'it has no document');
+  const [problem] = documents[0]!.errors;
+  if (problem) invalid(`on line ${text.slice(0, problem.pos[0]).split('\n').length}, ${quote(problem.message)}`);
+  return new Decoder().read(documents[0]!.contents);
+}
