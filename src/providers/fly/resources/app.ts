@@ -113,8 +113,7 @@ export const app: Resource<App> = {
     const org = current.org === PERSONAL ? PERSONAL : found.organization.slug;
     if (current.org && current.org !== org) memo.formerOrg = current.org;
     // A shared address that this resource did not ask for belongs to a fly_ip, or to flyctl.
-    const imported = current.id === null;
-    const shared = current.assign_shared_ip_address || imported ? await sharedIpOf(client, name) : undefined;
+    const shared = current.assign_shared_ip_address ? await sharedIpOf(client, name) : undefined;
     return {
       ...current,
       org,
