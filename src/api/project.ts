@@ -1,15 +1,19 @@
 import { contextOf, type ProjectOptions } from './context.js';
+import type { FormatOptions, FormatResult } from './format.js';
 import { type StateMethods, stateMethods } from './state-methods.js';
 
 /** A root module and its state. */
 export interface Project extends StateMethods {
   readonly dir: string;
+  /** Puts files in the standard style. It saves them only if told to `write`. */
+  format(options?: FormatOptions): Promise<FormatResult>;
 }
 
 export function openProject(options: ProjectOptions = {}): Project {
   const context = contextOf(options);
   return {
     dir: context.dir,
+    format: async (options = {}) => (await import('./format.js')).format(context, options),
     ...stateMethods(context),
   };
 }

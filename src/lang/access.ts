@@ -115,10 +115,6 @@ export function index(value: Value, given: Value, range: Range, run: Evaluation)
   if (!key) return UNKNOWN;
   if (key.kind === 'number') return withMarks(element(value, key.value, range, run), key.marks);
   if (key.kind !== 'string') return anyElement(value, key, 'element' in type ? type.element : DYNAMIC);
-  if (value.kind === 'unknown' && type.kind === 'object') {
-    // The peers give this no type, and no error.
-    return withMarks(partOf(value, DYNAMIC, key.value), key.marks);
-  }
   const found = member(value, key.value);
   if (!found) return reportNoMember('Invalid index', value, key.value, key.marks, range, run);
   // The peers drop the marks of an object's key.
@@ -126,7 +122,7 @@ export function index(value: Value, given: Value, range: Range, run: Evaluation)
 }
 
 function anyElement(value: Value, key: Value, type: Type): Value {
-  return pending(unknownValue(type), joinWaits([waitsOf(value), waitsOf(key)]), value.marks | key.marks);
+  return pending(unknownValue(type), joinWaits([waitsOf(value), waitsOf(key)]), value.marks);
 }
 
 function element(value: Value, position: Num, range: Range, run: Evaluation): Value {

@@ -51,8 +51,7 @@ function callFunction(expr: Call, scope: Scope, run: Evaluation): Value {
   if (expr.expand) {
     const last = args.at(-1)!;
     if (last.kind === 'unknown' && (last.type.kind === 'dynamic' || isSequence(last.type))) {
-      const marks = args.reduce((all, arg) => all | arg.deepMarks, 0);
-      return pending(UNKNOWN, joinWaits(args.map(waitsOf)), marks);
+      return pending(UNKNOWN, joinWaits(args.map(waitsOf)));
     }
     if (!('items' in last))
       return reportExpansion(expr, 'Only a list, set or tuple that is not null can be expanded.', run);
@@ -111,7 +110,7 @@ function tryEach(expr: Call, scope: Scope, run: Evaluation): Value {
       // It may yet fail once it is known, so neither its type nor the choice is certain.
       const fallbacks = expr.args.slice(i + 1).map((other) => waitsOfUses(other, scope, run));
       const origin = value.kind === 'unknown' ? value.origin : undefined;
-      return pending({ ...UNKNOWN, origin }, joinWaits([waitsOf(value), ...fallbacks]), value.deepMarks);
+      return pending({ ...UNKNOWN, origin }, joinWaits([waitsOf(value), ...fallbacks]));
     }
   }
   const reasons = (): string[] =>
@@ -129,7 +128,7 @@ function can(expr: Call, scope: Scope, run: Evaluation): Value {
   if (!checkCount(expr, expr.args.length, 1, false, run)) return UNKNOWN;
   const { value, problems } = run.attempt(() => compute(expr.args[0]!, scope, run));
   if (problems.length > 0 || value.known) return boolValue(problems.length === 0);
-  return pending(unknownValue(BOOL), waitsOf(value), 0);
+  return pending(unknownValue(BOOL), waitsOf(value));
 }
 
 function convertTo(expr: Call, scope: Scope, run: Evaluation): Value {

@@ -123,7 +123,7 @@ function object(expr: ExprOf<'object'>, scope: Scope, run: Evaluation): Value {
     } else entries.set(key.value, value);
   }
   if (undecided.length === 0) return withMarks(objectValue(entries), marks);
-  return pending(UNKNOWN, joinWaits([...undecided, ...entries.values()].map(waitsOf)), marks);
+  return pending(UNKNOWN, joinWaits([...undecided, ...entries.values()].map(waitsOf)));
 }
 
 /** A string, or else an unknown. */

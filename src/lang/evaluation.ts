@@ -107,7 +107,7 @@ export function describe(problems: readonly Problem[]): Diagnostic[] {
   return [...distinct.values()];
 }
 
-/** An unknown that was computed from others, and so has no `origin`. */
-export function pending(unknown: Value, waits: Waits | undefined, marks: Marks): Value {
+/** An unknown result. Callers pass on only the marks that the peers do: the rest appear once it is known. */
+export function pending(unknown: Value, waits: Waits | undefined, marks: Marks = 0): Value {
   return withMarks(unknown.kind === 'unknown' && waits !== undefined ? { ...unknown, waits } : unknown, marks);
 }

@@ -49,7 +49,7 @@ export function forExpression(expr: ExprOf<'for'>, scope: Scope, run: Evaluation
 /** There is no value if a key or a condition is unknown. */
 function loop(expr: ExprOf<'for'>, collection: Value, scope: Scope, run: Evaluation): { value?: Value; marks: Marks } {
   let { marks } = collection;
-  if (collection.kind === 'unknown') return { marks };
+  if (collection.kind === 'unknown') return { marks: collection.type.kind === 'dynamic' ? 0 : marks };
   const names = new Map<string, Value>();
   const inner = bind(scope, names);
   const enter = (key: Value, item: Value): void => {

@@ -31,7 +31,7 @@ export function splat(expr: ExprOf<'splat'>, scope: Scope, run: Evaluation): Val
   if (run.problems.length > before) return UNKNOWN;
   const result = overEach(source, expr.each, expr.source.range, scope, run);
   if (result.known || !hasComputedKey(expr.each)) return inheritWaits(result, [source]);
-  return inheritWaits(result, [pending(UNKNOWN, joinWaits([waitsOf(source), waitsOfUses(expr, scope, run)]), 0)]);
+  return inheritWaits(result, [pending(UNKNOWN, joinWaits([waitsOf(source), waitsOfUses(expr, scope, run)]))]);
 }
 
 function hasComputedKey(accesses: readonly Access[]): boolean {

@@ -1,5 +1,6 @@
 import type { Expr } from '../hcl/index.js';
 import {
+  childrenOf,
   inheritWaits,
   type Marks,
   NOT_NULL,
@@ -41,9 +42,8 @@ export function template(parts: readonly Expr[], scope: Scope, run: Evaluation):
 
 /** The strings that a `%{ for }` yielded, as one. */
 export function join(pieces: Value): Value {
-  const joined =
-    pieces.known && 'items' in pieces
-      ? stringValue(pieces.items.map((piece) => (piece.kind === 'string' ? piece.value : '')).join(''))
-      : inheritWaits(unknownValue(STRING), [pieces]);
-  return withMarks(joined, pieces.deepMarks);
+  if (pieces.kind === 'unknown') return inheritWaits(unknownValue(STRING), [pieces]);
+  if (!pieces.known) return withMarks(inheritWaits(unknownValue(STRING), [pieces]), pieces.marks);
+  const texts = childrenOf(pieces).map((piece) => (piece.kind === 'string' ? piece.value : ''));
+  return withMarks(stringValue(texts.join('')), pieces.deepMarks);
 }

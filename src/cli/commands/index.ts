@@ -2,6 +2,7 @@ import type { Command } from '../command.js';
 
 /** Every command, by name. Each loads only when it is needed. */
 export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
+  fmt: async () => (await import('./fmt.js')).fmt,
   simulate: async () => (await import('./simulate.js')).simulate,
   'state list': async () => (await import('./state.js')).stateList,
   'state mv': async () => (await import('./state.js')).stateMv,

@@ -1,0 +1,14 @@
+import type { TokenType } from '../scanner.js';
+
+/** A token with its text. One that a rewrite made has no place in the source. */
+export interface Word {
+  readonly type: TokenType;
+  readonly text: string;
+  readonly start?: number;
+}
+
+/** 1 if the word opens a bracket, -1 if it closes one. */
+export function bracketChange({ type }: Word): number {
+  if (type === '{' || type === '[' || type === '(' || type === '${' || type === '%{') return 1;
+  return type === '}' || type === ']' || type === ')' || type === 'closeSequence' ? -1 : 0;
+}
