@@ -22,7 +22,7 @@ export interface OpenOptions {
   readonly onWait?: (holder: LockInfo | undefined) => void;
   /** Gives the backup a name of its own, which no later run overwrites. */
   readonly datedBackup?: boolean;
-  /** For a caller that is about to overwrite or delete the state: takes a damaged one, or an empty file, for none. */
+  /** For a caller that will overwrite or delete the state: any damaged one, or an empty file with no backup, is none. */
   readonly damaged?: 'ignore' | 'ignore-empty';
 }
 

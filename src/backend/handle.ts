@@ -38,7 +38,7 @@ async function readStored(
   } catch (caught) {
     const { summary, detail } = diagnosticsOf(caught)[0]!;
     if (summary !== DAMAGED) throw caught;
-    if (options.damaged === 'ignore' || (options.damaged === 'ignore-empty' && bytes.length === 0)) return undefined;
+    if (options.damaged === 'ignore') return undefined;
     const advice = (await slot.adviceOnDamage?.()) ?? 'Restore an earlier version, or use "ordo state push -force".';
     return fail(summary, `${detail} ordo does not take it for an empty state, and has changed nothing.\n\n${advice}`);
   }
@@ -94,7 +94,7 @@ class Handle implements StateHandle {
   }
 
   replace(state: State): Promise<void> {
-    return this.finish(state, () => this.put({ ...state, lineage: state.lineage || this.lineage }));
+    return this.finish(state, () => this.put(state));
   }
 
   async record(state: State): Promise<Recorder> {
@@ -129,7 +129,7 @@ class Handle implements StateHandle {
   }
 
   private async put(state: State): Promise<void> {
-    const copy = copyState(state);
+    const copy = { ...copyState(state), lineage: state.lineage || this.lineage };
     await this.slot.write(formatState(copy));
     this.stored = copy;
   }

@@ -24,7 +24,7 @@ test('state commands print and store what Terraform does', needsLab(), async (t)
     'state list terraform_data.a module.m',
     `state list -id=${B}`,
     'state mv -dry-run terraform_data.a terraform_data.z',
-    `state mv ${A1} terraform_data.a["x"]`,
+    `state mv ${A1} terraform_data.a[7]`,
     'state mv module.m module.n[0]',
     `taint ${B}`,
     `untaint ${B}`,
@@ -45,8 +45,13 @@ test('each edit keeps a backup of its own, for the owner only', async (t) => {
   const { ordo, dir, read } = folder(t, { [STATE]: FOUR });
   await ordo('state', 'rm', A0);
   await ordo('state', 'replace-provider', '-auto-approve', 'terraform.io/builtin/terraform', 'acme/other');
-  const backups = readdirSync(dir).filter((name) => /\.\d+\.backup$/.test(name)).sort();
-  assert.deepEqual(backups.map((name) => JSON.parse(read(name)).serial), [3, 4]);
+  const backups = readdirSync(dir)
+    .filter((name) => /\.\d+\.backup$/.test(name))
+    .sort();
+  assert.deepEqual(
+    backups.map((name) => JSON.parse(read(name)).serial),
+    [3, 4],
+  );
   assert.equal(statSync(join(dir, backups[0])).mode & 0o777, 0o600);
   assert.match(read(STATE), /registry.terraform.io\/acme\/other/);
   assert.doesNotMatch(read(STATE), /builtin/);
@@ -86,7 +91,11 @@ test('state push checks lineage and serial, unless forced', async (t) => {
 
 test('a damaged state is left alone, and the message names the backup', async (t) => {
   const { ordo, read, write } = folder(t, { [`${STATE}.backup`]: FOUR });
-  for (const [content, cause] of [['', 'is empty'], [FOUR.slice(0, 300), 'truncated'], [`<<<<<<< a\n${FOUR}=======\n>>>>>>> b\n`, 'merge conflict']]) {
+  for (const [content, cause] of [
+    ['', 'is empty'],
+    [FOUR.slice(0, 300), 'truncated'],
+    [`<<<<<<< a\n${FOUR}=======\n>>>>>>> b\n`, 'merge conflict'],
+  ]) {
     write({ [STATE]: content });
     await refused(ordo.try('taint', B), new RegExp(`${cause}.*terraform.tfstate.backup`));
     assert.deepEqual([read(STATE), read(`${STATE}.backup`)], [content, FOUR]);
@@ -104,7 +113,10 @@ test('fields that ordo does not know survive an apply', async (t) => {
   await ordo('apply', '-auto-approve');
   const json = JSON.parse(read(STATE));
   assert.deepEqual([json.serial > 1, json.later, json.resources[0].instances[0].later], [true, { a: 1 }, { a: 1 }]);
-  assert.match((await ordo('state', 'show', B)).stdout, /^# terraform_data.b:\nresource "terraform_data" "b" \{\n\s+id\s+= "b"/);
+  assert.match(
+    (await ordo('state', 'show', B)).stdout,
+    /^# terraform_data.b:\nresource "terraform_data" "b" \{\n\s+id\s+= "b"/,
+  );
   await refused(ordo.try('state', 'show', A0), /No instance found/);
 });
 

@@ -2,7 +2,7 @@ import { constants, promises as fs } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { codeOf } from '../../diag/index.js';
-import type { LockInfo } from '../backend.js';
+import type { LockInfo, OpenOptions } from '../backend.js';
 import { ifPresent, OWNER_ONLY, quietly, shownPath, writeDurably } from '../files.js';
 import { describeHolder, parseLockInfo } from '../lock.js';
 import type { LockAttempt, Slot } from '../storage.js';
@@ -14,13 +14,12 @@ const NEW_FILE = 'The state file is new.';
 /** How often to start again when another run deletes or rewrites the file at the same moment. */
 const RACES = 5;
 
-export interface LocalOptions {
+export interface LocalOptions extends Pick<OpenOptions, 'datedBackup' | 'damaged'> {
   /** The folder that messages give paths from. */
   readonly dir: string;
   readonly path: string;
   /** A path for the backup, "-" for none, or nothing for one beside the state. */
   readonly backup?: string;
-  readonly datedBackup?: boolean;
 }
 
 /** A state file, with the peers' lock on the file itself. */
@@ -77,10 +76,11 @@ export class LocalSlot implements Slot {
       const found = await (this.file ? readAll(this.file) : ifPresent(fs.readFile(this.path)));
       if (!found) return undefined;
       const pending = await ifPresent(fs.readFile(this.pendingPath));
-      if (pending && isTornCopy(found, pending)) this.torn = pending;
+      const whole = pending && isTornCopy(found, pending) ? pending : undefined;
+      this.torn = whole;
       if (pending && this.file) await quietly(this.finishPending(this.file));
-      if (pending && isTornCopy(found, pending)) return pending;
-      if (found.length === 0 && (this.file ? this.unused : await this.emptyIsNew())) return undefined;
+      if (whole) return whole;
+      if (found.length === 0 && (await this.emptyMeansNone())) return undefined;
       // Without the lock, the read may have met a write that has ended since.
       if (this.file || race === RACES || (await ifPresent(fs.stat(this.path)))?.size === found.length) return found;
     }
@@ -183,6 +183,11 @@ export class LocalSlot implements Slot {
   private async emptyIsNew(): Promise<boolean> {
     if ((await this.holder())?.Info === NEW_FILE) return true;
     return Boolean(await quietly(fs.stat(this.infoPath))) && !(await this.hasBackup());
+  }
+
+  private async emptyMeansNone(): Promise<boolean> {
+    if (this.file ? this.unused : await this.emptyIsNew()) return true;
+    return this.options.damaged === 'ignore-empty' && !(await this.hasBackup());
   }
 
   private async finishPending(file: FileHandle): Promise<void> {
