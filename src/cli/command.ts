@@ -37,8 +37,11 @@ export interface Invocation {
   write(text: string): void;
   /** Shows warnings and errors without ending the command. */
   report(diagnostics: readonly Diagnostic[]): void;
-  /** Undefined if input is turned off or has ended. */
-  ask(question: string, options?: { readonly secret?: boolean }): Promise<string | undefined>;
+  /** Undefined if input has ended, or is turned off and the question is not to be asked `always`. */
+  ask(
+    question: string,
+    options?: { readonly secret?: boolean; readonly always?: boolean },
+  ): Promise<string | undefined>;
 }
 
 export interface Command {
@@ -51,6 +54,8 @@ export interface Command {
   readonly flags?: Readonly<Record<string, Flag>>;
   /** Standard output is for a program to read, so warnings go to standard error and progress is not shown. */
   readonly printsData?: boolean;
+  /** With `-json`, events and diagnostics go to standard output, one JSON object on each line. */
+  readonly streamsJson?: boolean;
   /** Resolves to the exit code, or to nothing for 0. A `DiagnosticError` is shown and exits 1. */
   run(invocation: Invocation): Promise<number | undefined>;
 }

@@ -40,7 +40,15 @@ async function invoke(command: Command, request: Request, output: Output): Promi
   const { flags, args } = parseArguments(command, request.words);
   const noColor = flags.boolean('no-color');
   const printsData = command.printsData || flags.boolean('json');
-  const view = textView(output, { noColor, printsData, compactWarnings: flags.boolean('compact-warnings') });
+  const view =
+    command.streamsJson && flags.boolean('json')
+      ? (await import('./json-view.js')).jsonView(output)
+      : textView(output, {
+          noColor,
+          printsData,
+          concise: flags.boolean('concise'),
+          compactWarnings: flags.boolean('compact-warnings'),
+        });
   const log = openLog(output);
   log?.(`[INFO] ordo ${VERSION} on Node.js ${process.version}: ${command.name}`);
   const signal = watchSignals(view, output);
@@ -59,8 +67,8 @@ async function invoke(command: Command, request: Request, output: Output): Promi
     print: (text) => output.out(`${text}\n`),
     write: output.out,
     report: view.report,
-    async ask(question, { secret = false } = {}) {
-      if (!mayAsk) return undefined;
+    async ask(question, { secret = false, always = false } = {}) {
+      if (!mayAsk && !always) return undefined;
       const { prompt } = await import('./prompt.js');
       return prompt(question, { secret, signal, output, style });
     },

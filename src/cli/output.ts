@@ -4,6 +4,8 @@ import { type Style, styleOf } from '../render/index.js';
 export interface Output {
   out(text: string): void;
   err(text: string): void;
+  /** Lines that stay below all output, until the next call replaces them. Only for a terminal. */
+  footer(lines: readonly string[]): void;
   /** Resolves once everything has left the process. */
   drain(): Promise<void>;
 }
@@ -11,6 +13,8 @@ export interface Output {
 export function openOutput(): Output {
   let pending = '';
   let scheduled = false;
+  let footer: readonly string[] = [];
+  let drawn = 0;
   const lastWrites = new Map<NodeJS.WriteStream, Promise<unknown>>();
 
   function send(stream: NodeJS.WriteStream, text: string): void {
@@ -19,23 +23,34 @@ export function openOutput(): Output {
     lastWrites.set(stream, new Promise((resolve) => stream.write(text, resolve)));
   }
 
-  function flush(): void {
-    if (pending) send(process.stdout, pending);
-    [pending, scheduled] = ['', false];
+  function flush(below = footer): void {
+    const erase = drawn > 0 ? `\r\x1b[${drawn}A\x1b[J` : '';
+    // With wrapping turned off, each line takes one row whatever its width, so the next erase is exact.
+    const draw = below.length > 0 ? `\x1b[?7l${below.join('\n')}\n\x1b[?7h` : '';
+    if (erase || pending || draw) send(process.stdout, erase + pending + draw);
+    [pending, scheduled, drawn] = ['', false, below.length];
+  }
+
+  function flushSoon(): void {
+    if (!scheduled) setImmediate(flush);
+    scheduled = true;
   }
 
   return {
     out(text) {
       pending += text;
-      if (!scheduled) setImmediate(flush);
-      scheduled = true;
+      flushSoon();
+    },
+    footer(lines) {
+      if (lines.length + footer.length > 0) flushSoon();
+      footer = lines;
     },
     err(text) {
-      flush();
+      flush([]);
       send(process.stderr, text);
     },
     async drain() {
-      flush();
+      flush([]);
       await Promise.all(lastWrites.values());
     },
   };

@@ -1,14 +1,17 @@
 import type { Diagnostic } from '../diag/index.js';
 import type { Event } from '../index.js';
 import {
+  bar,
   clean,
   cleanLine,
   consolidate,
   progressLine,
   renderCompactWarnings,
   renderDiagnostic,
+  stillLine,
 } from '../render/index.js';
-import { type Output, styleFor } from './output.js';
+import { isTerminal, type Output, styleFor } from './output.js';
+import { lineProgress, liveProgress } from './progress.js';
 
 /** Shows what the library reports. */
 export interface View {
@@ -19,12 +22,21 @@ export interface View {
 export interface ViewOptions {
   readonly noColor: boolean;
   readonly printsData?: boolean;
+  readonly concise?: boolean;
   readonly compactWarnings?: boolean;
 }
 
-export function textView(output: Output, { noColor, printsData, compactWarnings }: ViewOptions): View {
+export function textView(output: Output, { noColor, printsData, concise, compactWarnings }: ViewOptions): View {
   const [say, stream] = printsData ? [output.err, process.stderr] : [output.out, process.stdout];
   const style = styleFor(stream, noColor);
+  const live = !printsData && isTerminal(process.stdout) && !process.env.TF_IN_AUTOMATION;
+  const showProgress = live ? liveProgress(output, noColor) : lineProgress(output, progressLine, stillLine);
+
+  function showDownload({ what, bytes, total, done }: Extract<Event, { type: 'download' }>): void {
+    const size = `${cleanLine(what)} (${(bytes / 1e6).toFixed(1)} MB)`;
+    if (live) output.footer(done ? [] : [`${bar(total ? bytes / total : 0, style)} ${size}`]);
+    if (done) say(`- Downloaded ${size}\n`);
+  }
 
   function report(diagnostics: readonly Diagnostic[]): void {
     const all = consolidate(diagnostics);
@@ -41,22 +53,10 @@ export function textView(output: Output, { noColor, printsData, compactWarnings 
   return {
     report,
     event(event) {
-      switch (event.type) {
-        case 'warning':
-          return report([event.diagnostic]);
-        case 'notice':
-          return say(`${clean(event.message)}\n`);
-        case 'download':
-          if (event.done) say(`- Downloaded ${cleanLine(event.what)} (${(event.bytes / 1e6).toFixed(1)} MB)\n`);
-          return;
-        case 'apply-start':
-        case 'step-skipped':
-          return;
-        default: {
-          const line = printsData ? undefined : progressLine(event);
-          if (line) say(`${line}\n`);
-        }
-      }
+      if (event.type === 'warning') report([event.diagnostic]);
+      else if (event.type === 'notice') say(`${clean(event.message)}\n`);
+      else if (event.type === 'download') showDownload(event);
+      else if (!printsData && !concise) showProgress(event);
     },
   };
 }

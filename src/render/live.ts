@@ -1,18 +1,10 @@
 // What is going on right now, kept up to date from events.
-import type { ApplyEvent, StepInfo } from '../apply/events.js';
-import type { Schedule, Step } from '../order/schedule.js';
-import type { Activity } from '../plan/events.js';
-import { doing, subjectOf } from './progress.js';
+import type { ApplyEvent } from '../apply/events.js';
+import type { Schedule } from '../order/schedule.js';
+import { doing, subjectOf, type Task } from './progress.js';
 import { describeStep, type Neighbours, neighboursOf } from './schedule.js';
 import type { Style } from './style.js';
 import { cleanLine, count, formatElapsed } from './text.js';
-
-export interface Task extends Pick<StepInfo, 'addr' | 'deposed' | 'name'> {
-  readonly action: Step['action'] | Activity;
-  readonly startedAt: number;
-  /** The latest word from the provider, or of a retry. */
-  note?: string;
-}
 
 export interface Progress {
   /** Steps by their index, and other provider calls by activity and address. */

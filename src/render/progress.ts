@@ -18,6 +18,14 @@ const WORDS: Record<Step['action'] | Activity, { readonly doing: string; readonl
   close: { doing: 'Closing', done: 'Closing' },
 };
 
+/** A provider call that is under way. */
+export interface Task extends Pick<StepInfo, 'addr' | 'deposed' | 'name'> {
+  readonly action: Step['action'] | Activity;
+  readonly startedAt: number;
+  /** The latest word from the provider, or of a retry. */
+  note?: string;
+}
+
 export function subjectOf({ addr, deposed }: { readonly addr: InstanceAddr; readonly deposed?: string }): string {
   return objectId(formatInstance(addr), deposed);
 }
@@ -68,13 +76,11 @@ export function progressLine(event: PlanEvent | StepEvent): string | undefined {
 }
 
 /** The reminder that a long step is still running. */
-export function stillLine(
-  info: Omit<StepInfo, 'index' | 'step'>,
-  action: Step['action'] | Activity,
-  ms: number,
-): string {
+export function stillLine(info: Task, ms: number): string {
   const seconds = Math.round(ms / 1000);
   const [minutes, rest] = [Math.floor(seconds / 60), seconds % 60].map((n) => String(n).padStart(2, '0'));
   const name = info.name ? `${info.name.key}=${info.name.value}, ` : '';
-  return cleanLine(`${subjectOf(info)}: Still ${doing(action).toLowerCase()}... [${name}${minutes}m${rest}s elapsed]`);
+  return cleanLine(
+    `${subjectOf(info)}: Still ${doing(info.action).toLowerCase()}... [${name}${minutes}m${rest}s elapsed]`,
+  );
 }

@@ -34,25 +34,52 @@ export function stagesOf(schedule: Schedule, counts: (step: Step, index: number)
   return stages;
 }
 
-/** The real steps right before or after one, looking through joins, each with the most telling edge on the way. */
-export function adjacent(
-  { steps }: Schedule,
-  neighbours: Neighbours,
-  index: number,
-  side: keyof Neighbours,
-): Map<number, Edge> {
-  const rank = { default: 0, data: 1, rule: 2 };
-  const better = (a: Edge, b: Edge | undefined): Edge => (b && rank[b.kind] > rank[a.kind] ? b : a);
+/** Some of the steps right before or after one, each with the most telling edge on the way to it. */
+interface Adjacent {
+  readonly shown: readonly { readonly step: Step; readonly edge: Edge }[];
+  readonly more: boolean;
+}
+
+export interface Placement {
+  readonly step: Step;
+  readonly waitsFor: Adjacent;
+  readonly holdsUp: Adjacent;
+}
+
+const MAX_ADJACENT = 12;
+const RANK = { default: 0, data: 1, rule: 2 };
+
+/** Looks through joins, and stops early, since a join may stand for thousands of steps. */
+function adjacent({ steps }: Schedule, edgesAt: readonly Edge[][], index: number): Adjacent {
+  const better = (a: Edge, b: Edge | undefined): Edge => (b && RANK[b.kind] > RANK[a.kind] ? b : a);
   const found = new Map<number, Edge>();
   const joins = new Map<number, Edge | undefined>([[index, undefined]]);
   for (const [at, via] of joins) {
-    for (const edge of neighbours[side][at]!) {
-      const other = side === 'incoming' ? edge.from : edge.to;
+    for (const edge of edgesAt[at]!) {
+      if (found.size > MAX_ADJACENT) break;
+      const other = edge.from === at ? edge.to : edge.from;
       const into = steps[other]!.action === 'join' ? joins : found;
       into.set(other, better(better(edge, via), into.get(other)));
     }
   }
-  return found;
+  const all = Array.from(found, ([other, edge]) => ({ step: steps[other] as Step, edge }));
+  return { shown: all.slice(0, MAX_ADJACENT), more: all.length > MAX_ADJACENT };
+}
+
+/** For an object: its steps, each with what it waits for and what waits for it. */
+export function placementsIn(schedule: Schedule): (object: string) => Placement[] {
+  const edges = schedule.edges.toSorted((a, b) => RANK[b.kind] - RANK[a.kind]);
+  const { incoming, outgoing } = neighboursOf({ ...schedule, edges });
+  const indexes = new Map<string, number[]>();
+  schedule.steps.forEach((step, index) => {
+    if (step.action !== 'join') indexes.set(step.object, [...(indexes.get(step.object) ?? []), index]);
+  });
+  return (object) =>
+    (indexes.get(object) ?? []).map((index) => ({
+      step: schedule.steps[index] as Step,
+      waitsFor: adjacent(schedule, incoming, index),
+      holdsUp: adjacent(schedule, outgoing, index),
+    }));
 }
 
 const PURPOSES = { detach: 'to detach it', spare: 'to step aside', split: 'first part' };

@@ -18,5 +18,13 @@ export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   taint: async () => (await import('./taint.js')).taint,
   untaint: async () => (await import('./taint.js')).untaint,
   'force-unlock': async () => (await import('./force-unlock.js')).forceUnlock,
+  validate: async () => (await import('./validate.js')).validate,
+  plan: async () => (await import('./plan.js')).plan,
+  apply: async () => (await import('./apply.js')).apply,
+  destroy: async () => (await import('./apply.js')).destroy,
+  refresh: async () => (await import('./apply.js')).refresh,
+  import: async () => (await import('./import.js')).importObject,
+  show: async () => (await import('./show.js')).show,
+  output: async () => (await import('./output.js')).output,
   version: async () => (await import('./version.js')).version,
 };

@@ -1,0 +1,140 @@
+import type { ApplyResult } from '../../apply/events.js';
+import { fail, hasErrors } from '../../diag/index.js';
+import type { Run } from '../../index.js';
+import type { Plan, PlanMode } from '../../plan/plan.js';
+import { renderOutputs } from '../../render/index.js';
+import { completionLine, hasChanges, renderUnfinished } from '../../render/plan/index.js';
+import type { Command, Flag, Invocation } from '../command.js';
+import { MODE_FLAGS, planOptions, RUN_FLAGS, runOptions, SCOPE_FLAGS, STREAM_FLAG } from '../planning.js';
+import { showPlan } from './plan.js';
+
+const APPROVE_FLAG: Record<string, Flag> = { 'auto-approve': { kind: 'boolean', help: 'Do not ask for approval.' } };
+
+const QUESTIONS: Record<PlanMode, string> = {
+  normal: "Do you want to perform these actions?\nOnly 'yes' will be accepted to approve.",
+  destroy: "Do you really want to destroy all resources?\nThere is no undo. Only 'yes' will be accepted to confirm.",
+  'refresh-only': "Would you like to record these changes in the state?\nOnly 'yes' will be accepted to confirm.",
+};
+
+async function approved({ flags, ask, print, signal }: Invocation, plan: Plan): Promise<boolean> {
+  if (flags.boolean('auto-approve') || !hasChanges(plan)) return true;
+  print('');
+  // As with the peers, -input=false does not silence this question: scripts pipe "yes" into it.
+  const answer = await ask(QUESTIONS[plan.mode], { always: true });
+  if (answer === undefined && !signal.aborted) {
+    fail(
+      'No answer to the request for approval',
+      'Input has ended. To apply unattended, use -auto-approve or a saved plan.',
+    );
+  }
+  if (answer !== 'yes') print(`${plan.mode === 'destroy' ? 'Destroy' : 'Apply'} cancelled.`);
+  return answer === 'yes';
+}
+
+async function showResult(invocation: Invocation, plan: Plan, result: ApplyResult, counted: boolean): Promise<number> {
+  const { flags, print, report, style } = invocation;
+  report(result.diagnostics);
+  if (result.status !== 'complete' || hasErrors(result.diagnostics)) {
+    if (!flags.boolean('json')) print(renderUnfinished(plan, result, style));
+    return 1;
+  }
+  if (flags.boolean('json')) {
+    const { outputsMessage, summaryMessage } = await import('../../render/json/stream.js');
+    if (counted) print(summaryMessage(plan, result));
+    print(outputsMessage(result));
+    return 0;
+  }
+  if (counted) print(`\n${style.bold(style.green(completionLine(plan, result.counts)))}`);
+  if (result.outputs.size > 0) print(`\n${style.bold(style.green('Outputs:'))}\n\n${renderOutputs(result.outputs)}`);
+  return 0;
+}
+
+/** `review` shows the plan, and says whether to go on. */
+async function carryOut(
+  invocation: Invocation,
+  run: Run,
+  review: () => Promise<boolean>,
+  counted = true,
+): Promise<number> {
+  try {
+    if (!(await review())) return 1;
+    const { parallelism, signal } = runOptions(invocation);
+    return await showResult(invocation, run.plan, await run.apply({ parallelism, signal }), counted);
+  } finally {
+    await run.close();
+  }
+}
+
+async function planAndApply(invocation: Invocation, mode?: PlanMode): Promise<number> {
+  const { flags, project } = invocation;
+  if (flags.boolean('json') && !flags.boolean('auto-approve')) {
+    fail(
+      'Plan file or auto-approve required',
+      'With -json, ordo cannot ask for approval. Add -auto-approve, or apply a saved plan.',
+    );
+  }
+  const run = await project.plan(planOptions(invocation, mode));
+  return carryOut(invocation, run, async () => {
+    await showPlan(invocation, run.plan);
+    return approved(invocation, run.plan);
+  });
+}
+
+async function applySaved(invocation: Invocation, path: string): Promise<number> {
+  const { flags, project, print, report } = invocation;
+  const ignored = new Set(
+    flags.inOrder(...Object.keys({ ...MODE_FLAGS, ...SCOPE_FLAGS })).map(({ name }) => `-${name}`),
+  );
+  const run = await project.loadPlan(path, runOptions(invocation));
+  return carryOut(invocation, run, async () => {
+    if (flags.boolean('destroy') && run.plan.mode !== 'destroy') {
+      fail('Not a destroy plan', `-destroy was given, but ${path} was planned without it.`);
+    }
+    ignored.delete('-destroy');
+    if (ignored.size > 0) {
+      report([
+        {
+          severity: 'warning',
+          summary: 'Planning options have no effect on a saved plan',
+          detail: `Give ${[...ignored].join(', ')} to "ordo plan" instead.`,
+        },
+      ]);
+    }
+    if (flags.boolean('json')) {
+      for (const line of (await import('../../render/json/stream.js')).changeMessages(run.plan)) print(line);
+    }
+    return true;
+  });
+}
+
+export const apply: Command = {
+  name: 'apply',
+  summary: 'Make the changes, from a new plan or a saved one',
+  usage: '[PLAN]',
+  streamsJson: true,
+  flags: { ...APPROVE_FLAG, ...MODE_FLAGS, ...SCOPE_FLAGS, ...RUN_FLAGS, ...STREAM_FLAG },
+  run(invocation) {
+    const [path] = invocation.args;
+    return path === undefined ? planAndApply(invocation) : applySaved(invocation, path);
+  },
+};
+
+export const destroy: Command = {
+  name: 'destroy',
+  summary: 'Destroy everything that the configuration manages',
+  streamsJson: true,
+  flags: { ...APPROVE_FLAG, ...SCOPE_FLAGS, ...RUN_FLAGS, ...STREAM_FLAG },
+  run: (invocation) => planAndApply(invocation, 'destroy'),
+};
+
+export const refresh: Command = {
+  name: 'refresh',
+  summary: 'Record in the state what has changed elsewhere, without asking',
+  streamsJson: true,
+  flags: { ...SCOPE_FLAGS, ...RUN_FLAGS, ...STREAM_FLAG },
+  async run(invocation) {
+    const run = await invocation.project.plan(planOptions(invocation, 'refresh-only'));
+    invocation.report(run.plan.warnings);
+    return carryOut(invocation, run, async () => true, false);
+  },
+};

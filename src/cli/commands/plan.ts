@@ -1,0 +1,55 @@
+import type { Plan } from '../../plan/plan.js';
+import { cleanLine, quoted, wrap } from '../../render/index.js';
+import { hasChanges, renderPlan } from '../../render/plan/index.js';
+import type { Command, Invocation } from '../command.js';
+import { MODE_FLAGS, planOptions, RUN_FLAGS, SCOPE_FLAGS, STREAM_FLAG } from '../planning.js';
+
+export async function showPlan({ flags, print, report, style }: Invocation, planned: Plan): Promise<void> {
+  if (flags.boolean('json')) print((await import('../../render/json/stream.js')).planMessages(planned).join('\n'));
+  else print(renderPlan(planned, style));
+  report(planned.warnings);
+}
+
+function nextStep({ flags, style }: Invocation): string {
+  const [out, generated] = [flags.string('out'), flags.string('generate-config-out')];
+  const review = generated
+    ? `Configuration was generated in ${cleanLine(generated)}. Review it before you apply.\n\n`
+    : '';
+  const text = out
+    ? `Saved the plan to: ${cleanLine(out)}\n\nTo perform exactly these actions, run:\n    ordo apply ${quoted(out)}`
+    : 'This plan was not saved, so "ordo apply" will plan again. To apply exactly what you reviewed, use -out.';
+  return `\n${wrap(review + text, style.width).join('\n')}`;
+}
+
+export const plan: Command = {
+  name: 'plan',
+  summary: 'Show the changes that the configuration asks for, and their order',
+  streamsJson: true,
+  flags: {
+    out: { kind: 'string', value: 'PATH', help: 'Save the plan, for "apply", "show" and "explain".' },
+    'detailed-exitcode': { kind: 'boolean', help: 'Exit with 2, not 0, if there are changes.' },
+    'generate-config-out': {
+      kind: 'string',
+      value: 'PATH',
+      help: 'Write blocks for imports that have none to this new file.',
+    },
+    ...MODE_FLAGS,
+    ...SCOPE_FLAGS,
+    ...RUN_FLAGS,
+    ...STREAM_FLAG,
+  },
+  async run(invocation) {
+    const { flags, project, print } = invocation;
+    const run = await project.plan(planOptions(invocation));
+    try {
+      const out = flags.string('out');
+      if (out) await run.save(out);
+    } finally {
+      await run.close();
+    }
+    await showPlan(invocation, run.plan);
+    if (!hasChanges(run.plan)) return 0;
+    if (!flags.boolean('json') && !process.env.TF_IN_AUTOMATION) print(nextStep(invocation));
+    return flags.boolean('detailed-exitcode') ? 2 : 0;
+  },
+};

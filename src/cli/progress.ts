@@ -1,0 +1,60 @@
+// Progress in its two forms: lines that only accumulate, and a display that a terminal redraws.
+import type { ApplyEvent, StepEvent } from '../apply/events.js';
+import type { PlanEvent } from '../plan/events.js';
+import { noProgress, progressLine, renderLive, subjectOf, type Task, track } from '../render/index.js';
+import { type Output, styleFor } from './output.js';
+
+const REMINDER_MS = 10_000;
+const FRAME_MS = 100;
+
+export function lineProgress(
+  output: Output,
+  lineOf: (event: PlanEvent | StepEvent) => string | undefined,
+  reminderOf: (task: Task, elapsedMs: number) => string,
+): (event: ApplyEvent) => void {
+  const progress = noProgress();
+  const reminded = new WeakMap<Task, number>();
+  let timer: NodeJS.Timeout | undefined;
+
+  function remind(): void {
+    for (const task of progress.running.values()) {
+      const elapsedMs = Math.floor((Date.now() - task.startedAt) / REMINDER_MS) * REMINDER_MS;
+      if (task.action === 'refresh' || elapsedMs <= (reminded.get(task) ?? 0)) continue;
+      reminded.set(task, elapsedMs);
+      output.out(`${reminderOf(task, elapsedMs)}\n`);
+    }
+  }
+
+  return (event) => {
+    timer ??= setInterval(remind, 1000).unref();
+    track(progress, event, Date.now());
+    const line = 'addr' in event && lineOf(event);
+    if (line) output.out(`${line}\n`);
+  };
+}
+
+/** What has ended stays on the screen. What is running is shown below it, and goes away. */
+export function liveProgress(output: Output, noColor: boolean): (event: ApplyEvent) => void {
+  const progress = noProgress();
+  const style = styleFor(process.stdout, noColor);
+  let timer: NodeJS.Timeout | undefined;
+
+  function draw(): void {
+    const height = Math.min(16, (process.stdout.rows || 24) - 2);
+    output.footer(renderLive(progress, Date.now(), height, styleFor(process.stdout, noColor)));
+  }
+
+  function lastingLine(event: PlanEvent | StepEvent): string | undefined {
+    if (event.type === 'step-failed') return style.red(`${subjectOf(event)}: Failed`);
+    if (event.type === 'step-retry') return style.yellow(progressLine(event)!);
+    return event.type === 'step-end' || event.type === 'provision-output' ? progressLine(event) : undefined;
+  }
+
+  return (event) => {
+    timer ??= setInterval(draw, FRAME_MS).unref();
+    track(progress, event, Date.now());
+    const line = 'addr' in event && lastingLine(event);
+    if (line) output.out(`${line}\n`);
+    if (progress.running.size === 0) output.footer([]);
+  };
+}

@@ -1,0 +1,47 @@
+import { type Diagnostic, hasErrors, lineText, positionOf, type Range, type SourceFile } from '../../diag/index.js';
+import type { Jsonable } from '../../value/index.js';
+import { enclosingBlock } from '../diagnostics.js';
+
+function positionJson(file: SourceFile, offset: number): Jsonable {
+  return { ...positionOf(file, offset), byte: Buffer.byteLength(file.text.slice(0, offset)) };
+}
+
+function snippetJson(range: Range): Jsonable {
+  const { file, start, end } = range;
+  const [first, last] = [positionOf(file, start).line, positionOf(file, end).line];
+  const lineStart = start === 0 ? 0 : file.text.lastIndexOf('\n', start - 1) + 1;
+  return {
+    context: enclosingBlock(range) ?? null,
+    code: Array.from({ length: last - first + 1 }, (_, i) => lineText(file, first + i)).join('\n'),
+    start_line: first,
+    highlight_start_offset: Buffer.byteLength(file.text.slice(lineStart, start)),
+    highlight_end_offset: Buffer.byteLength(file.text.slice(lineStart, end).replaceAll('\r\n', '\n')),
+    values: [],
+  };
+}
+
+export function diagnosticJson({ severity, summary, detail = '', address, range }: Diagnostic): Jsonable {
+  return {
+    severity,
+    summary,
+    detail,
+    address,
+    range: range && {
+      filename: range.file.name,
+      start: positionJson(range.file, range.start),
+      end: positionJson(range.file, range.end),
+    },
+    snippet: range && snippetJson(range),
+  };
+}
+
+export function validationJson(diagnostics: readonly Diagnostic[]): Jsonable {
+  const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
+  return {
+    format_version: '1.0',
+    valid: !hasErrors(diagnostics),
+    error_count: errors,
+    warning_count: diagnostics.length - errors,
+    diagnostics: diagnostics.map(diagnosticJson),
+  };
+}

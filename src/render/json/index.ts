@@ -1,0 +1,5 @@
+export { stringifyJson } from '../../value/index.js';
+export { validationJson } from './diagnostics.js';
+export { planJson } from './plan.js';
+export { outputsJson, stateJson } from './state.js';
+export { knownPart } from './values.js';

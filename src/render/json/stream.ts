@@ -1,0 +1,155 @@
+// Terraform's machine-readable output: one JSON object on each line.
+import { formatInstance, formatKey, formatModule, formatName, type InstanceAddr } from '../../addr/index.js';
+import type { ApplyResult, StepEvent } from '../../apply/events.js';
+import type { Diagnostic } from '../../diag/index.js';
+import type { PlanEvent } from '../../plan/events.js';
+import type { Change, Plan } from '../../plan/plan.js';
+import { type Jsonable, stringifyJson } from '../../value/index.js';
+import { TERRAFORM_VERSION, VERSION } from '../../version.js';
+import { isShown } from '../plan/change.js';
+import { describeDecision, totalsLine, totalsOf } from '../plan/review.js';
+import { progressLine, stillLine, subjectOf, type Task } from '../progress.js';
+import { completionLine } from '../result.js';
+import { formatElapsed } from '../text.js';
+import { diagnosticJson } from './diagnostics.js';
+import { outputsJson } from './state.js';
+
+const STEP_TYPES: Record<StepEvent['type'], string> = {
+  'step-start': 'apply_start',
+  'step-end': 'apply_complete',
+  'step-failed': 'apply_errored',
+  'step-progress': 'log',
+  'step-retry': 'log',
+  'provision-start': 'provision_start',
+  'provision-output': 'provision_progress',
+  'provision-end': 'provision_complete',
+  'provision-failed': 'provision_errored',
+};
+
+export function message(type: string, text: string, fields: object = {}, level = 'info'): string {
+  const timestamp = new Date().toISOString().replace('Z', '000Z');
+  return stringifyJson({
+    '@level': level,
+    '@message': text,
+    '@module': 'terraform.ui',
+    '@timestamp': timestamp,
+    ...fields,
+    type,
+  });
+}
+
+export function versionMessage(): string {
+  return message('version', `ordo ${VERSION}`, { terraform: TERRAFORM_VERSION, ordo: VERSION, ui: '1.3' });
+}
+
+export function diagnosticMessage(diagnostic: Diagnostic): string {
+  const [label, level] = diagnostic.severity === 'error' ? ['Error', 'error'] : ['Warning', 'warn'];
+  return message('diagnostic', `${label}: ${diagnostic.summary}`, { diagnostic: diagnosticJson(diagnostic) }, level);
+}
+
+function resourceJson(addr: InstanceAddr): Jsonable {
+  return {
+    addr: formatInstance(addr),
+    module: formatModule(addr.module),
+    resource: formatName(addr) + formatKey(addr.key),
+    implied_provider: addr.type.split('_', 1)[0],
+    resource_type: addr.type,
+    resource_name: addr.name,
+    resource_key: addr.key ?? null,
+  };
+}
+
+function activityType({ activity, type }: PlanEvent): string {
+  const stage = type === 'activity-start' ? 'start' : 'complete';
+  if (activity === 'import') return 'log';
+  return `${activity === 'refresh' ? activity : activity === 'read' ? 'apply' : 'ephemeral_op'}_${stage}`;
+}
+
+export function eventMessage(event: PlanEvent | StepEvent): string {
+  const isStep = 'step' in event;
+  const action = isStep ? event.step.action : event.activity;
+  const elapsedMs = 'elapsedMs' in event && action !== 'refresh' ? event.elapsedMs : undefined;
+  const hook = {
+    resource: resourceJson(event.addr),
+    ...('provisioner' in event
+      ? { provisioner: event.provisioner, output: 'line' in event ? event.line : undefined }
+      : { action: action === 'refresh' ? undefined : action, id_key: event.name?.key, id_value: event.name?.value }),
+    elapsed_seconds: elapsedMs === undefined ? undefined : Math.round(elapsedMs / 1000),
+  };
+  const type = isStep ? STEP_TYPES[event.type] : activityType(event);
+  const plainly = `${subjectOf(event)}: ${type.replace('_', ' ')}${elapsedMs ? ` after ${formatElapsed(elapsedMs)}` : ''}`;
+  return message(type, progressLine(event) ?? plainly, { hook });
+}
+
+export function stillMessage(task: Task, elapsedMs: number): string {
+  const hook = {
+    resource: resourceJson(task.addr),
+    action: task.action,
+    elapsed_seconds: Math.round(elapsedMs / 1000),
+  };
+  return message('apply_progress', stillLine(task, elapsedMs), { hook });
+}
+
+function changeJson({ addr, action, movedFrom, importing, reason, generatedConfig }: Change): { action: string } {
+  const unchanged = importing ? 'import' : movedFrom ? 'move' : 'noop';
+  const change = {
+    resource: resourceJson(addr),
+    previous_resource: movedFrom && resourceJson(movedFrom),
+    action: action === 'no-op' ? unchanged : action === 'forget' ? 'remove' : action,
+    reason: reason
+      ?.replace('replace_because_', '')
+      .replace('replace_by_request', 'requested')
+      .replace('_by_triggers', '_triggered_by'),
+    importing: importing && { id: importing.id },
+    generated_config: generatedConfig,
+  };
+  return change;
+}
+
+/** The changes and the decisions. Before the apply of a saved plan, Terraform sends these without a summary. */
+export function changeMessages(plan: Plan): string[] {
+  return [
+    ...plan.drift.map((drift) =>
+      message('resource_drift', `${drift.id}: Drift detected (${drift.action})`, { change: changeJson(drift) }),
+    ),
+    ...plan.changes.filter(isShown).map((planned) => {
+      const change = changeJson(planned);
+      return message('planned_change', `${planned.id}: Plan to ${change.action}`, { change });
+    }),
+    ...plan.schedule.decisions.map((decision) => {
+      const { title, text, grounds } = describeDecision(decision);
+      return message('log', `${title}: ${text} (${grounds})`, { ordo_decision: decision });
+    }),
+  ];
+}
+
+export function planMessages(plan: Plan): string[] {
+  const totals = totalsOf(plan);
+  const outputs = new Map(
+    plan.outputs.map(({ name, action, afterSensitive }) => [
+      name,
+      { sensitive: afterSensitive, action: action.replace('-', '') },
+    ]),
+  );
+  return [
+    ...changeMessages(plan),
+    message('change_summary', totalsLine(totals), { changes: { ...totals, action_invocation: 0, operation: 'plan' } }),
+    ...(outputs.size > 0 ? [message('outputs', `Outputs: ${outputs.size}`, { outputs })] : []),
+  ];
+}
+
+export function summaryMessage(plan: Plan, { counts }: ApplyResult): string {
+  const changes = {
+    add: counts.added,
+    change: counts.changed,
+    import: counts.imported,
+    remove: counts.destroyed,
+    action_invocation: 0,
+    operation: plan.mode === 'destroy' ? 'destroy' : 'apply',
+  };
+  return message('change_summary', completionLine(plan, counts), { changes });
+}
+
+export function outputsMessage({ outputs }: ApplyResult): string {
+  return message('outputs', `Outputs: ${outputs.size}`, { outputs: outputsJson(outputs, true) });
+}

@@ -1,0 +1,87 @@
+import { stripVTControlCharacters } from 'node:util';
+import { hasChanges, type Plan } from '../../plan/plan.js';
+import { styleOf } from '../style.js';
+import { cleanLine, count } from '../text.js';
+import { circumstancesIn, isShown, renderChange } from './change.js';
+import { concernsOf, describeDecision, ruledStages, totalsLine, totalsOf } from './review.js';
+import { noChangesLine, relevantDrift, renderDrift, renderOutputChanges } from './text.js';
+
+/** Each section keeps within its share of the 65,536 characters that a comment on GitHub may have. */
+const LIST_BUDGET = 3000;
+const DIFF_BUDGET = { changes: 28_000, drift: 5000, outputs: 3000 };
+
+/** Only a symbol that the renderer painted is one: a line of someone's text may begin with "-" too. */
+const PAINTED = styleOf({ color: true });
+const PAINTED_SYMBOL = /^( +)(?![\t\n])\p{Cc}\[\d+m([-+~])/gmu;
+
+function ticksAround(text: string, least: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+}
+
+/** A code span, in which nothing is markup, a link or a mention. */
+function code(text: string): string {
+  const ticks = ticksAround(text, 1);
+  return ticks.length === 1 ? `\`${text}\`` : `${ticks} ${text} ${ticks}`;
+}
+
+function prose(text: string): string {
+  return text.replace(/[\\`*_[\]<>&|~#@!$:]/g, '\\$&');
+}
+
+function fitting(items: readonly string[], budget: number): { kept: string[]; rest: string } {
+  let left = budget;
+  const kept = items.filter((item) => {
+    left -= item.length + 2;
+    return left >= 0;
+  });
+  const missing = items.length - kept.length;
+  return { kept, rest: missing > 0 ? `\n\n… and ${missing} more. See \`ordo show\`.` : '' };
+}
+
+function list(title: string, items: readonly string[]): string[] {
+  const { kept, rest } = fitting(items, LIST_BUDGET);
+  return items.length > 0 ? [`**${title}**\n\n${kept.join('\n')}${rest}`] : [];
+}
+
+function diffs(title: string, painted: readonly string[], budget: number): string[] {
+  if (painted.length === 0) return [];
+  const plain = painted.map((text) =>
+    stripVTControlCharacters(text.replace(PAINTED_SYMBOL, '$2$1')).replace(/^~/gm, '!'),
+  );
+  const { kept, rest } = fitting(plain, budget);
+  const fence = ticksAround(kept.join('\n'), 3);
+  return [`<details><summary>${title}</summary>\n\n${fence}diff\n${kept.join('\n\n')}\n${fence}${rest}\n\n</details>`];
+}
+
+export function renderMarkdown(plan: Plan): string {
+  if (!hasChanges(plan)) return `### ${noChangesLine(plan)}`;
+  const circumstances = circumstancesIn(plan);
+  const changes = plan.changes.filter(isShown).map((change) => renderChange(change, circumstances(change.id), PAINTED));
+  const decisions = plan.schedule.decisions.map(describeDecision);
+  const outputs = renderOutputChanges(plan, PAINTED);
+  return [
+    `### ${totalsLine(totalsOf(plan))}`,
+    ...concernsOf(plan).flatMap(({ title, items }) =>
+      list(
+        title,
+        items.map(({ subject, note }) => `- ${code(subject)}${note ? ` (${prose(note)})` : ''}`),
+      ),
+    ),
+    ...list(
+      'Decided by rules',
+      decisions.map(({ title, text, grounds }) => `- ${code(title)}: ${prose(text)} ${code(grounds)}`),
+    ),
+    ...list(
+      'The order of their steps',
+      ruledStages(plan.schedule).map((steps, i) => `${i + 1}. ${steps.map(code).join(', ')}`),
+    ),
+    ...list('Warnings', [...new Set(plan.warnings.map(({ summary }) => `- ${prose(cleanLine(summary))}`))]),
+    ...diffs(
+      'Changed outside ordo',
+      relevantDrift(plan).map((change) => renderDrift(change, PAINTED)),
+      DIFF_BUDGET.drift,
+    ),
+    ...diffs(count(changes.length, 'change'), changes, DIFF_BUDGET.changes),
+    ...diffs('Outputs', outputs ? [outputs] : [], DIFF_BUDGET.outputs),
+  ].join('\n\n');
+}
