@@ -1,9 +1,10 @@
 import { contextOf, type ProjectOptions } from './context.js';
 import type { FormatOptions, FormatResult } from './format.js';
+import { type InstallMethods, installMethods } from './install-methods.js';
 import { type StateMethods, stateMethods } from './state-methods.js';
 
 /** A root module and its state. */
-export interface Project extends StateMethods {
+export interface Project extends InstallMethods, StateMethods {
   readonly dir: string;
   /** Puts files in the standard style. It saves them only if told to `write`. */
   format(options?: FormatOptions): Promise<FormatResult>;
@@ -14,6 +15,7 @@ export function openProject(options: ProjectOptions = {}): Project {
   return {
     dir: context.dir,
     format: async (options = {}) => (await import('./format.js')).format(context, options),
+    ...installMethods(context),
     ...stateMethods(context),
   };
 }

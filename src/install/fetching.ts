@@ -6,9 +6,10 @@ export type { Session } from './context.js';
 export { copyModule } from './modules/from-module.js';
 export { installModules } from './modules/install.js';
 export { installProviders, type ProviderOptions } from './providers/install.js';
+export { joinConstraints } from './providers/installed.js';
 export { type LockProvidersOptions, lockProviders } from './providers/lock.js';
 export { type MirrorProvidersOptions, mirrorProviders } from './providers/mirror.js';
-export type { Needs } from './providers/wanted.js';
+export { type Needs, spellingOf } from './providers/wanted.js';
 
 export function openSession(context: Omit<Session, 'config' | 'signal'>, signal?: AbortSignal): Session {
   const config = loadCliConfig(context);

@@ -2,6 +2,6 @@
 export type { InstallContext, InstallEvent } from './context.js';
 export { userCacheDir } from './home.js';
 export { installedModules } from './modules/installed.js';
+export { PLATFORM } from './platform.js';
 export { type InstalledProvider, type InstalledProviders, installedProviders } from './providers/installed.js';
-export { PLATFORM } from './providers/layout.js';
 export { type LockEntry, readLockFile } from './providers/lock-file.js';

@@ -3,6 +3,11 @@ import type { Command } from '../command.js';
 /** Every command, by name. Each loads only when it is needed. */
 export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   fmt: async () => (await import('./fmt.js')).fmt,
+  init: async () => (await import('./init.js')).init,
+  get: async () => (await import('./init.js')).get,
+  providers: async () => (await import('./providers.js')).providers,
+  'providers lock': async () => (await import('./providers.js')).providersLock,
+  'providers mirror': async () => (await import('./providers.js')).providersMirror,
   simulate: async () => (await import('./simulate.js')).simulate,
   'state list': async () => (await import('./state.js')).stateList,
   'state mv': async () => (await import('./state.js')).stateMv,

@@ -4,10 +4,11 @@ import { fail, warning } from '../../diag/index.js';
 import { notify, type Session } from '../context.js';
 import { staged } from '../files.js';
 import { inParallel } from '../parallel.js';
+import { PLATFORM } from '../platform.js';
 import { explaining } from '../problem.js';
 import { acquire } from './acquire.js';
 import { fittingEntries, overrideWarnings } from './installed.js';
-import { PLATFORM, providersDir, type Release } from './layout.js';
+import { providersDir, type Release } from './layout.js';
 import {
   entriesFor,
   LOCK_FILE,

@@ -4,8 +4,9 @@ import { type Diagnostic, fail, warning } from '../../diag/index.js';
 import { type CliConfig, loadCliConfig } from '../cli-config/load.js';
 import type { InstallContext } from '../context.js';
 import { isFolder } from '../files.js';
+import { PLATFORM } from '../platform.js';
 import { explaining } from '../problem.js';
-import { executableIn, PLATFORM, packageDir, providersDir, spellings } from './layout.js';
+import { executableIn, packageDir, providersDir, spellings } from './layout.js';
 import { entriesFor, LOCK_FILE, type LockEntry, type LockFile, readLockFile } from './lock-file.js';
 
 export interface InstalledProvider {

@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import { arch, platform } from 'node:os';
 import { join } from 'node:path';
 import {
   OPENTOFU_REGISTRY,
@@ -9,11 +8,6 @@ import {
   TERRAFORM_REGISTRY,
 } from '../../addr/index.js';
 import { namesIn } from '../files.js';
-
-const GO_NAMES: Record<string, string> = { win32: 'windows', sunos: 'solaris', x64: 'amd64', ia32: '386' };
-
-/** Such as `linux_amd64`. */
-export const PLATFORM: string = [platform(), arch()].map((name) => GO_NAMES[name] ?? name).join('_');
 
 /** One build of a provider. */
 export interface Release {

@@ -25,24 +25,28 @@ function publicHostIn(sources: readonly ProviderSource[]): string | undefined {
   return [TERRAFORM_REGISTRY, OPENTOFU_REGISTRY].find((host) => sources.some((source) => hostOf(source) === host));
 }
 
-/** The providers to install, sorted, each spelled as the lock file or else the state spells it or its neighbours. */
-export function wantedProviders({ configured, stored, builtIn }: Needs, lock: LockFile): Wanted[] {
-  const requirements = new Map<string, ProviderRequirement>();
-  for (const source of stored) requirements.set(providerId(source), { source, explicitHost: false, constraints: [] });
-  for (const requirement of configured) requirements.set(providerId(requirement.source), requirement);
+/** As the lock file or the configuration spells the provider, or else as the lock file or the state spells others. */
+export function spellingOf(
+  requirement: ProviderRequirement,
+  lock: LockFile,
+  stored: readonly ProviderSource[],
+): ProviderSource | undefined {
+  const { source, explicitHost } = requirement;
+  const locked = entriesFor(lock, source)[0]?.source;
+  if (locked || explicitHost || !isPublic(source)) return locked ?? source;
+  const host = publicHostIn(lock.entries.map((entry) => entry.source)) ?? publicHostIn(stored);
+  return host && withHost(source, host);
+}
 
-  const usualHost = publicHostIn(lock.entries.map((entry) => entry.source)) ?? publicHostIn(stored);
-  const spell = ({ source, explicitHost }: ProviderRequirement): ProviderSource | undefined => {
-    const locked = entriesFor(lock, source)[0]?.source;
-    if (locked || explicitHost || !isPublic(source)) return locked ?? source;
-    return usualHost && withHost(source, usualHost);
-  };
-  return [...requirements]
+/** The providers to install, sorted. */
+export function wantedProviders({ configured, stored, builtIn }: Needs, lock: LockFile): Wanted[] {
+  const all = [...stored.map((source) => ({ source, explicitHost: false, constraints: [] })), ...configured];
+  return [...new Map(all.map((requirement) => [providerId(requirement.source), requirement]))]
     .filter(([id]) => !builtIn.has(id))
     .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([, each]) => ({
-      source: each.source,
-      constraint: joinConstraints(each.source, each.constraints),
-      spelled: spell(each),
+    .map(([, requirement]) => ({
+      source: requirement.source,
+      constraint: joinConstraints(requirement.source, requirement.constraints),
+      spelled: spellingOf(requirement, lock, stored),
     }));
 }

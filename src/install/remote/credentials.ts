@@ -6,8 +6,8 @@ import { normalHost } from '../cli-config/load.js';
 import type { Env, Session } from '../context.js';
 import { namesIn, readSource } from '../files.js';
 import { cliConfigDirs, homeDir } from '../home.js';
+import { PLATFORM } from '../platform.js';
 import { Problem } from '../problem.js';
-import { PLATFORM } from '../providers/layout.js';
 import { member } from './json.js';
 
 /** In `TF_TOKEN_my__host_example_com`, two underscores stand for a hyphen and one for a dot. */

@@ -1,0 +1,99 @@
+import { initBackend } from '../backend/index.js';
+import { diskReader, earlyScope, loadModule } from '../config/index.js';
+import { fail } from '../diag/index.js';
+import {
+  copyModule,
+  installModules,
+  installProviders,
+  openSession,
+  type ProviderOptions,
+} from '../install/fetching.js';
+import type { LockOptions } from './backend.js';
+import type { Context } from './context.js';
+import type { VariableOptions } from './install-config.js';
+import { configOf, earlyInputs } from './install-config.js';
+import { needsOf, storedProviders } from './providers.js';
+
+export interface GetOptions extends VariableOptions {
+  /** Takes the newest versions that fit, whatever is installed or locked. */
+  readonly upgrade?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+export interface InitOptions extends GetOptions, ProviderOptions, LockOptions {
+  /** False leaves the backend as it is. */
+  readonly backend?: boolean;
+  /** Settings for the backend: each `NAME=VALUE`, or the path of a file. */
+  readonly backendConfig?: readonly string[];
+  /** Uses a changed backend without copying the state to it. */
+  readonly reconfigure?: boolean;
+  /** Copies the state to a changed backend, if `confirm` agrees. */
+  readonly migrateState?: boolean;
+  /** As `migrateState`, without asking. */
+  readonly forceCopy?: boolean;
+  /** Resolves to undefined if there is nobody to ask. */
+  readonly confirm?: (question: string) => Promise<boolean | undefined>;
+  /** False fetches no modules. */
+  readonly get?: boolean;
+  /** The source of a module to copy into the project's folder first. */
+  readonly fromModule?: string;
+}
+
+export interface InitResult {
+  /** The folder holds no configuration, so nothing was done. */
+  readonly empty: boolean;
+}
+
+function checkOptions(options: InitOptions): void {
+  if (options.upgrade && options.readonlyLockFile) {
+    fail('Conflicting options', '-upgrade changes the lock file, which -lockfile=readonly forbids.');
+  }
+  if (options.reconfigure && (options.migrateState || options.forceCopy)) {
+    fail(
+      'Conflicting options',
+      '-reconfigure leaves the state where it is, and -migrate-state and -force-copy move it.',
+    );
+  }
+}
+
+async function confirmed({ confirm }: InitOptions, question: string): Promise<boolean> {
+  const detail = `${question}\n\nThere is nobody to ask. To copy the state without a question, use -force-copy.`;
+  return (await confirm?.(question)) ?? fail('Cannot ask about the state migration', detail);
+}
+
+export async function init(context: Context, options: InitOptions = {}): Promise<InitResult> {
+  checkOptions(options);
+  const notice = (message: string): void => context.emit({ type: 'notice', message });
+  const session = openSession(context, options.signal);
+  if (options.fromModule) await copyModule(session, options.fromModule);
+  const module = loadModule(diskReader(context.dir), '.');
+  if (module.files.length === 0) return { empty: true };
+
+  const early = earlyInputs(context, options);
+  const scope = earlyScope({ module, address: '', path: [], children: new Map() }, early);
+  if (options.backend !== false) {
+    notice('Initializing the backend...');
+    const ask = (question: string): Promise<boolean> => confirmed(options, question);
+    await initBackend(context, module.backend, {
+      ...options,
+      overrides: options.backendConfig ?? [],
+      scope,
+      ask,
+      notice,
+    });
+  }
+
+  const fetching = options.get !== false && module.calls.size > 0;
+  if (fetching) notice(options.upgrade ? 'Upgrading modules...' : 'Initializing modules...');
+  const config = fetching ? await installModules(session, { ...options, early }) : configOf(context, options);
+
+  notice('Initializing provider plugins...');
+  const stored = await storedProviders(context, { module, scope }, options.backend === false);
+  await installProviders(session, needsOf(config, stored), options);
+  return { empty: false };
+}
+
+/** Fetches the modules alone. */
+export async function getModules(context: Context, options: GetOptions = {}): Promise<void> {
+  await installModules(openSession(context, options.signal), { ...options, early: earlyInputs(context, options) });
+}

@@ -1,0 +1,79 @@
+import { fail } from '../../diag/index.js';
+import type { Command, Flags } from '../command.js';
+import { INPUT_FLAGS, LOCK_FLAGS, lockOptions, VARIABLE_FLAGS, variableOptions } from '../shared-flags.js';
+
+function isReadonly(flags: Flags): boolean {
+  const mode = flags.string('lockfile');
+  if (mode && mode !== 'readonly')
+    fail('Invalid value for -lockfile', `"${mode}" is no mode. The only one is "readonly".`);
+  return mode === 'readonly';
+}
+
+export const init: Command = {
+  name: 'init',
+  summary: 'Prepare a folder: its backend, its modules and its providers',
+  flags: {
+    upgrade: { kind: 'boolean', help: 'Take the newest modules and providers that the configuration allows.' },
+    lockfile: {
+      kind: 'string',
+      value: 'MODE',
+      help: 'With "readonly", verify against the lock file and never change it.',
+    },
+    'plugin-dir': {
+      kind: 'list',
+      value: 'PATH',
+      help: 'Take providers only from this mirror folder. May be repeated.',
+    },
+    get: { kind: 'boolean', help: 'With -get=false, fetch no modules.' },
+    'from-module': { kind: 'string', value: 'SOURCE', help: 'First copy this module into the empty folder.' },
+    backend: { kind: 'boolean', help: 'With -backend=false, leave the backend as it is.' },
+    'backend-config': { kind: 'list', value: 'NAME=VALUE|PATH', help: 'Settings for the backend. May be repeated.' },
+    reconfigure: { kind: 'boolean', help: 'Use a changed backend without copying the state to it.' },
+    'migrate-state': { kind: 'boolean', help: 'Copy the state to a changed backend.' },
+    'force-copy': { kind: 'boolean', help: 'As -migrate-state, without asking.' },
+    ...LOCK_FLAGS,
+    ...INPUT_FLAGS,
+    ...VARIABLE_FLAGS,
+  },
+  async run(invocation) {
+    const { project, flags, ask, print } = invocation;
+    const { empty } = await project.init({
+      ...lockOptions(invocation),
+      ...variableOptions(invocation),
+      upgrade: flags.boolean('upgrade'),
+      readonlyLockFile: isReadonly(flags),
+      pluginDirs: flags.list('plugin-dir').filter(Boolean),
+      get: flags.boolean('get', true),
+      fromModule: flags.string('from-module'),
+      backend: flags.boolean('backend', true),
+      backendConfig: flags.list('backend-config'),
+      reconfigure: flags.boolean('reconfigure'),
+      migrateState: flags.boolean('migrate-state'),
+      forceCopy: flags.boolean('force-copy'),
+      async confirm(question) {
+        const answer = await ask(question);
+        return answer === undefined ? undefined : answer.trim() === 'yes';
+      },
+    });
+    print(
+      empty
+        ? 'ordo initialized in an empty directory! Add a .tf file to begin.'
+        : '\nordo has been successfully initialized!',
+    );
+    return undefined;
+  },
+};
+
+export const get: Command = {
+  name: 'get',
+  summary: 'Fetch the modules that the configuration calls',
+  flags: {
+    update: { kind: 'boolean', help: 'Fetch every module again, in the newest version that fits.' },
+    ...VARIABLE_FLAGS,
+  },
+  async run(invocation) {
+    const { project, flags, signal } = invocation;
+    await project.getModules({ ...variableOptions(invocation), upgrade: flags.boolean('update'), signal });
+    return undefined;
+  },
+};
