@@ -1,5 +1,6 @@
 // Flags as Go reads them: one dash or two, and none after the first argument.
 import { didYouMean, fail } from '../diag/index.js';
+import { parseDuration } from '../duration.js';
 import type { Command, Flag, Flags } from './command.js';
 
 interface Use {
@@ -8,8 +9,6 @@ interface Use {
 }
 
 const NO_COLOR: Flag = { kind: 'boolean', help: 'Print without colour.' };
-const UNIT_MS: Record<string, number> = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: 1e3, m: 6e4, h: 36e5 };
-const DURATION_PART = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)/g;
 
 export function flagsOf(command: Command): ReadonlyMap<string, Flag> {
   return new Map(Object.entries({ ...command.flags, 'no-color': NO_COLOR }));
@@ -21,12 +20,11 @@ function parseBoolean(name: string, text: string): boolean {
   return fail(`Invalid value for -${name}`, `"${text}" is neither true nor false.`);
 }
 
-function parseDuration(name: string, text: string): number {
-  if (text === '0') return 0;
-  if (text === '' || text.replace(DURATION_PART, '') !== '') {
-    fail(`Invalid value for -${name}`, `"${text}" is not a duration. Write it with a unit, such as 30s or 1m30s.`);
-  }
-  return [...text.matchAll(DURATION_PART)].reduce((sum, [, amount, unit]) => sum + Number(amount) * UNIT_MS[unit!]!, 0);
+function durationOf(name: string, text: string): number {
+  return (
+    parseDuration(text) ??
+    fail(`Invalid value for -${name}`, `"${text}" is not a duration. Write it with a unit, such as 30s or 1m30s.`)
+  );
 }
 
 function flagsFrom(uses: readonly Use[]): Flags {
@@ -39,7 +37,7 @@ function flagsFrom(uses: readonly Use[]): Flags {
     boolean: (name, fallback = false) => parseBoolean(name, string(name) ?? String(fallback)),
     duration(name) {
       const text = string(name);
-      return text === undefined ? undefined : parseDuration(name, text);
+      return text === undefined ? undefined : durationOf(name, text);
     },
   };
 }

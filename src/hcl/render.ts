@@ -32,7 +32,9 @@ export function renderValue(value: Value, indent = ''): string {
       return String(value.value);
     case 'map':
     case 'object': {
-      const rows = [...value.entries].map(([key, item]) => `${inner}${renderKey(key)} = ${renderValue(item, inner)}\n`);
+      const rows = [...value.entries].map(
+        ([key, item], i) => `${inner}${renderKey(key, i === 0)} = ${renderValue(item, inner)}\n`,
+      );
       return rows.length === 0 ? '{}' : `{\n${rows.join('')}${indent}}`;
     }
     default:
@@ -41,6 +43,6 @@ export function renderValue(value: Value, indent = ''): string {
 }
 
 /** A first key of `for` would start a `for` expression. */
-function renderKey(key: string): string {
-  return isIdentifier(key) && key !== 'for' ? key : quoteString(key);
+function renderKey(key: string, first: boolean): string {
+  return isIdentifier(key) && !(first && key === 'for') ? key : quoteString(key);
 }

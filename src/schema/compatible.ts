@@ -1,8 +1,7 @@
 import {
-  compareNumbers,
   conforms,
   describeType,
-  type Refinement,
+  mayBecome,
   type SequenceValue,
   sameValue,
   type Value,
@@ -33,10 +32,11 @@ function valueProblems(planned: Value, actual: Value, place: Place): string[] {
   const changed = (): string[] =>
     problem(place, `was ${quoteValue(place, planned)}, but now ${quoteValue(place, actual)}`);
   if (planned.kind === 'unknown') {
+    if (planned.type.kind === 'dynamic') return [];
     if (actual.type.kind !== 'dynamic' && !conforms(actual.type, planned.type)) {
       return problem(place, `was of type ${describeType(planned.type)}, but now ${describeType(actual.type)}`);
     }
-    if (!planned.refinement || meets(actual, planned.refinement)) return [];
+    if (actual.kind === 'unknown' || mayBecome(planned, actual)) return [];
     return problem(place, `is now ${quoteValue(place, actual)}, which the plan had ruled out`);
   }
   if (planned.kind === 'null' && planned.type.kind === 'dynamic') return [];
@@ -72,20 +72,4 @@ function itemProblems(planned: SequenceValue, actual: SequenceValue, place: Plac
 function notIn(items: readonly Value[], others: readonly Value[]): Value[] {
   const keys = new Set(others.filter((item) => item.known).map((item) => valueKey(item)));
   return items.filter((item) => !item.known || !keys.has(valueKey(item)));
-}
-
-function meets(
-  value: Value,
-  { notNull, prefix = '', min, max, minLength = 0, maxLength = Infinity }: Refinement,
-): boolean {
-  if (value.kind === 'null') return !notNull;
-  if (value.kind === 'string') return value.value.startsWith(prefix);
-  if (value.kind === 'number') {
-    const above = min ? compareNumbers(value.value, min.value) : 1;
-    const below = max ? compareNumbers(max.value, value.value) : 1;
-    return (above > 0 || (above === 0 && min!.inclusive)) && (below > 0 || (below === 0 && max!.inclusive));
-  }
-  if (value.kind === 'unknown' || value.kind === 'bool') return true;
-  const length = 'items' in value ? value.items.length : value.entries.size;
-  return length >= minLength && (length <= maxLength || (value.kind === 'set' && !value.known));
 }

@@ -15,6 +15,8 @@ export interface InstalledProvider {
   /** `0.0.0` for a development override. */
   readonly version: string;
   readonly executable: string;
+  /** The hash of the package, if the lock file had one to check it against. */
+  readonly checksum?: string;
 }
 
 export interface InstalledProviders {
@@ -54,15 +56,17 @@ export function fittingEntries(lock: LockFile, source: ProviderSource, constrain
 
 async function verified(context: InstallContext, entry: LockEntry, dir: string): Promise<InstalledProvider> {
   const { source, version, hashes } = entry;
+  let checksum: string | undefined;
   if (hashes.length > 0) {
     const { packageHash } = await import('./hash.js');
-    if (!hashes.includes(await packageHash(context, dir))) {
+    checksum = await packageHash(context, dir);
+    if (!hashes.includes(checksum)) {
       const detail = `The package of ${source} ${version} in ${dir} does not match any checksum in ${LOCK_FILE}.`;
       fail(NOT_INSTALLED, `${detail} Run "ordo init" to install it again.`);
     }
   }
   const executable = executableIn(dir, source) ?? fail(NOT_INSTALLED, `${dir} holds no provider. Run "ordo init".`);
-  return { source, version, executable };
+  return { source, version, executable, checksum };
 }
 
 async function findLocked(

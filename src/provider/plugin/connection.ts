@@ -10,12 +10,13 @@ import {
   STDIO_CHUNK,
   STDIO_PATH,
 } from '../protocol/methods.js';
+import { ON_WINDOWS } from '../protocol/socket-folder.js';
 import type { Environment } from '../provider.js';
 import type { Channel } from './channel.js';
 import { logLevel, pluginEnvironment } from './environment.js';
 import { type Endpoint, parseHandshake } from './handshake.js';
 import { PluginOutput } from './output.js';
-import { ON_WINDOWS, type PluginProcess, startProcess } from './process.js';
+import { type PluginProcess, startProcess } from './process.js';
 
 const START_TIMEOUT_MS = 60_000;
 const EXIT_TIMEOUT_MS = 2000;

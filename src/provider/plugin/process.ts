@@ -1,17 +1,12 @@
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
-import { closeSync, mkdtempSync, openSync, rmSync } from 'node:fs';
-import { platform, tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { closeSync, openSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { messageOf } from '../../diag/index.js';
+import { createSocketFolder, ON_WINDOWS, removeSocketFolder } from '../protocol/socket-folder.js';
 import type { Environment } from '../provider.js';
 import type { PluginOutput } from './output.js';
 import { watchOver } from './watcher.js';
 
-export const ON_WINDOWS = platform() === 'win32';
-
-/** A socket's whole path must fit in about 100 bytes. */
-const LONGEST_TEMP_PATH = 64;
 const LONGEST_FIRST_LINE = 2 ** 16;
 /** How long to wait for the last output of a plugin whose own children keep its pipes open. */
 const LAST_OUTPUT_MS = 100;
@@ -24,12 +19,6 @@ export interface PluginProcess {
   kill(): void;
 }
 
-/** Only its owner can enter it, which is what keeps other users from the socket. */
-function createSocketFolder(env: Environment): string {
-  const base = resolve(env.PLUGIN_UNIX_SOCKET_DIR || env.TMPDIR || tmpdir());
-  return mkdtempSync(join(Buffer.byteLength(base) > LONGEST_TEMP_PATH ? '/tmp' : base, 'ordo-'));
-}
-
 function hasTerminal(): boolean {
   try {
     closeSync(openSync('/dev/tty', 'r'));
@@ -40,22 +29,22 @@ function hasTerminal(): boolean {
 }
 
 function firstLineOf(stream: Readable, output: PluginOutput): Promise<string> {
-  return new Promise((resolveLine) => {
+  return new Promise((resolve) => {
     let text: string | undefined = '';
     stream.on('data', (chunk: Buffer) => {
       if (text === undefined) return output.add(chunk);
       text += chunk.toString();
       if (!text.includes('\n') && text.length < LONGEST_FIRST_LINE) return;
-      resolveLine(text.split('\n', 1)[0]!);
+      resolve(text.split('\n', 1)[0]!);
       text = undefined;
     });
   });
 }
 
 function endOf(child: ChildProcessByStdio<null, Readable, Readable>): Promise<string> {
-  return new Promise((resolveEnd) => {
+  return new Promise((resolve) => {
     let timer: NodeJS.Timeout | undefined;
-    child.on('error', (caught) => resolveEnd(`could not be run (${messageOf(caught)})`));
+    child.on('error', (caught) => resolve(`could not be run (${messageOf(caught)})`));
     child.on('exit', () => {
       timer = setTimeout(() => {
         child.stdout.destroy();
@@ -64,7 +53,7 @@ function endOf(child: ChildProcessByStdio<null, Readable, Readable>): Promise<st
     });
     child.on('close', (status, signal) => {
       clearTimeout(timer);
-      resolveEnd(signal ? `was ended by ${signal}` : `exited with status ${status}`);
+      resolve(signal ? `was ended by ${signal}` : `exited with status ${status}`);
     });
   });
 }
@@ -72,7 +61,6 @@ function endOf(child: ChildProcessByStdio<null, Readable, Readable>): Promise<st
 /** Throws a system error if the process cannot even be created. */
 export function startProcess(executable: string, dir: string, env: Environment, output: PluginOutput): PluginProcess {
   const folder = ON_WINDOWS ? undefined : createSocketFolder(env);
-  const removeFolder = (): void => void (folder && rmSync(folder, { recursive: true, force: true }));
   try {
     const child = spawn(executable, [], {
       cwd: dir,
@@ -84,14 +72,14 @@ export function startProcess(executable: string, dir: string, env: Environment, 
     });
     const dismissWatcher = folder && child.pid ? watchOver(child.pid, folder, env.PATH) : undefined;
     const ended = endOf(child).finally(() => {
-      removeFolder();
+      removeSocketFolder(folder);
       dismissWatcher?.();
     });
     child.stderr.on('data', (chunk: Buffer) => output.add(chunk));
     const firstLine = Promise.race([firstLineOf(child.stdout, output), ended.then(() => undefined)]);
     return { firstLine, ended, kill: () => void child.kill('SIGKILL') };
   } catch (caught) {
-    removeFolder();
+    removeSocketFolder(folder);
     throw caught;
   }
 }

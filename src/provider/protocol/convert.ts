@@ -7,7 +7,7 @@ import { decodeMsgpack } from './msgpack-decode.js';
 import { encodeMsgpack } from './msgpack-encode.js';
 import type { Decoded } from './protobuf.js';
 
-type WireValue = Decoded<typeof DYNAMIC_VALUE>;
+export type WireValue = Decoded<typeof DYNAMIC_VALUE>;
 type WireIdentity = Decoded<typeof IDENTITY>;
 export type WireDiagnostic = Decoded<typeof DIAGNOSTIC>;
 

@@ -1,0 +1,37 @@
+import { backendFor, using } from '../backend/index.js';
+import { fail } from '../diag/index.js';
+import { formatSource, isIdentifier, justArguments, parseFile, renderValue } from '../hcl/index.js';
+import { constant } from '../lang/index.js';
+import type { ProviderFactory } from '../provider/index.js';
+import { type RemoteStateReader, type Syntax, terraformProvider } from '../providers/terraform/index.js';
+import type { Value } from '../value/index.js';
+import type { Context } from './context.js';
+
+function encodeArguments(entries: ReadonlyMap<string, Value>): string {
+  const lines = [...entries].map(([name, value]) => {
+    if (!isIdentifier(name))
+      fail('Invalid function argument', 'Each attribute must have a name that a variable could have.');
+    return `${name} = ${renderValue(value)}\n`;
+  });
+  return formatSource({ name: 'encode_tfvars result', text: lines.join('') });
+}
+
+const syntax: Syntax = {
+  encodeArguments,
+  encodeExpression: (value) => encodeArguments(new Map([['x', value]])).slice('x = '.length, -1),
+  decodeArguments(text) {
+    const found = justArguments(parseFile({ name: 'decode_tfvars argument', text }));
+    return [...found].map(([name, { expr }]) => [name, constant(expr)]);
+  },
+};
+
+/** The provider of `terraform_data` and `terraform_remote_state`. */
+export function builtinProvider(context: Context): ProviderFactory {
+  const readRemoteState: RemoteStateReader = async (type, config, workspace) => {
+    const backend = await backendFor(type, config, context);
+    return using(await backend.open(workspace, {}), ({ exists, state }) =>
+      exists ? new Map([...state.outputs].map(([name, { value }]) => [name, value])) : undefined,
+    );
+  };
+  return () => terraformProvider({ readRemoteState, syntax });
+}

@@ -1,0 +1,41 @@
+import { fail } from '../../diag/index.js';
+import { defineProvider, type Provider } from '../../provider/index.js';
+import { NULL, unmarkDeep } from '../../value/index.js';
+import { applyData, DATA_SCHEMA, importedData, moveToData, planData, validateData } from './data.js';
+import { callFunction, FUNCTIONS, type Syntax } from './functions.js';
+import { REMOTE_STATE_SCHEMA, type RemoteStateReader, readRemoteState, validateRemoteState } from './remote-state.js';
+
+export type { RemoteStateReader, Syntax };
+
+export interface TerraformProviderOptions {
+  readonly readRemoteState: RemoteStateReader;
+  readonly syntax: Syntax;
+}
+
+/** `terraform.io/builtin/terraform`, which has no plugin. */
+export function terraformProvider(options: TerraformProviderOptions): Provider {
+  return defineProvider(
+    {
+      managed: { terraform_data: DATA_SCHEMA },
+      data: { terraform_remote_state: REMOTE_STATE_SCHEMA },
+      functions: FUNCTIONS,
+    },
+    {
+      validateResource: async (mode, _type, config) =>
+        mode === 'data' ? validateRemoteState(config) : validateData(config),
+      read: async (_type, current) => ({ diagnostics: [], value: unmarkDeep(current.value) }),
+      plan: async (request) => planData(request),
+      apply: async (request) => applyData(request),
+      async import(type, { id }) {
+        if (id === undefined) fail('Invalid import', `A ${type} is imported by its id, not by an identity.`);
+        return { diagnostics: [], objects: [{ type, value: importedData(id) }] };
+      },
+      moveState: async (request) => moveToData(request),
+      readData: async (_type, config) => ({
+        diagnostics: [],
+        value: await readRemoteState(config, options.readRemoteState),
+      }),
+      callFunction: async (name, [argument = NULL]) => callFunction(options.syntax, name, argument),
+    },
+  );
+}
