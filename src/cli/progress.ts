@@ -1,7 +1,7 @@
 // Progress in its two forms: lines that only accumulate, and a display that a terminal redraws.
 import type { ApplyEvent, StepEvent } from '../apply/events.js';
 import type { PlanEvent } from '../plan/events.js';
-import { noProgress, progressLine, renderLive, subjectOf, type Task, track } from '../render/index.js';
+import { isBusy, noProgress, progressLine, renderLive, subjectOf, type Task, track } from '../render/index.js';
 import { type Output, styleFor } from './output.js';
 
 const REMINDER_MS = 10_000;
@@ -14,7 +14,6 @@ export function lineProgress(
 ): (event: ApplyEvent) => void {
   const progress = noProgress();
   const reminded = new WeakMap<Task, number>();
-  let timer: NodeJS.Timeout | undefined;
 
   function remind(): void {
     for (const task of progress.running.values()) {
@@ -25,8 +24,8 @@ export function lineProgress(
     }
   }
 
+  setInterval(remind, 1000).unref();
   return (event) => {
-    timer ??= setInterval(remind, 1000).unref();
     track(progress, event, Date.now());
     const line = 'addr' in event && lineOf(event);
     if (line) output.out(`${line}\n`);
@@ -37,7 +36,6 @@ export function lineProgress(
 export function liveProgress(output: Output, noColor: boolean): (event: ApplyEvent) => void {
   const progress = noProgress();
   const style = styleFor(process.stdout, noColor);
-  let timer: NodeJS.Timeout | undefined;
 
   function draw(): void {
     const height = Math.min(16, (process.stdout.rows || 24) - 2);
@@ -50,11 +48,11 @@ export function liveProgress(output: Output, noColor: boolean): (event: ApplyEve
     return event.type === 'step-end' || event.type === 'provision-output' ? progressLine(event) : undefined;
   }
 
+  setInterval(() => isBusy(progress) && draw(), FRAME_MS).unref();
   return (event) => {
-    timer ??= setInterval(draw, FRAME_MS).unref();
     track(progress, event, Date.now());
     const line = 'addr' in event && lastingLine(event);
     if (line) output.out(`${line}\n`);
-    if (progress.running.size === 0) output.footer([]);
+    if (!isBusy(progress)) output.footer([]);
   };
 }

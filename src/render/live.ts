@@ -66,6 +66,11 @@ export function track(progress: Progress, event: ApplyEvent, now: number): void 
   }
 }
 
+/** Between two steps nothing runs, but the apply goes on. */
+export function isBusy({ running, apply, ended }: Progress): boolean {
+  return running.size > 0 || ended.size < (apply?.total ?? 0);
+}
+
 export function bar(share: number, style: Style): string {
   const size = Math.max(5, Math.min(30, style.width - 40));
   const filled = Math.floor(Math.min(1, share) * size);
@@ -93,10 +98,9 @@ function waiting({ apply, running }: Progress, limit: number): string[] {
   return [...rows.values()];
 }
 
-/** At most `height` lines for the foot of a terminal; none while nothing runs. */
+/** At most `height` lines for the foot of a terminal. */
 export function renderLive(progress: Progress, now: number, height: number, style: Style): string[] {
   const { apply, running, ended, failed, refreshed } = progress;
-  if (running.size === 0) return [];
   const fit = (text: string): string => {
     const line = `  ${cleanLine(text)}`;
     return line.length < style.width ? line : `${line.slice(0, Math.max(0, style.width - 2))}…`;

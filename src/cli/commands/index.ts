@@ -31,5 +31,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   import: async () => (await import('./import.js')).importObject,
   show: async () => (await import('./show.js')).show,
   output: async () => (await import('./output.js')).output,
+  explain: async () => (await import('./explain.js')).explain,
+  completion: async () => (await import('./completion.js')).completion,
   version: async () => (await import('./version.js')).version,
 };

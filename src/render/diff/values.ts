@@ -102,7 +102,7 @@ function sequenceDiff(pair: Pair, place: Place): string {
 }
 
 function sensitivityNote({ before, after }: Pair, place: Place): string {
-  if (!before || !after || !after.known || isSensitive(before) === isSensitive(after)) return '';
+  if (!before || !after?.known || isSensitive(before) === isSensitive(after)) return '';
   const becomes = isSensitive(after) ? 'becomes sensitive' : 'will no longer be sensitive';
   return (
     gutter(place) + place.style.yellow(`# This value ${becomes}${sameValue(before, after) ? '; it is unchanged' : ''}.`)

@@ -1,0 +1,69 @@
+import { parseTarget, type Target, targetContains } from '../../addr/index.js';
+import type { Config } from '../../config/index.js';
+import { didYouMean, fail } from '../../diag/index.js';
+import type { Plan } from '../../plan/plan.js';
+import { headline, isShown } from '../plan/change.js';
+import { describeEdge, describeStep, type Placement, placementsIn } from '../schedule.js';
+import type { Style } from '../style.js';
+import { cleanLine } from '../text.js';
+import { type Cause, causesIn } from './causes.js';
+
+const MAX_OBJECTS = 10;
+
+function tree(causes: readonly Cause[], margin: string, style: Style): string[] {
+  return causes.flatMap(({ text, because = [] }, i) => {
+    const last = i === causes.length - 1;
+    const line = style.dim(margin + (last ? '└─ ' : '├─ ')) + cleanLine(text);
+    return [line, ...tree(because, margin + (last ? '   ' : '│  '), style)];
+  });
+}
+
+function placed({ step, waitsFor, holdsUp }: Placement): Cause {
+  const side = (word: string, { shown, more }: Placement['waitsFor']): Cause[] => [
+    ...shown.map(({ step: other, edge }) => ({ text: `${word} ${describeStep(other)}: ${describeEdge(edge)}` })),
+    ...(more ? [{ text: `${word} more steps` }] : []),
+  ];
+  const after = side('after', waitsFor);
+  return {
+    text: describeStep(step),
+    because: [...(after.length > 0 ? after : [{ text: 'waits for nothing' }]), ...side('before', holdsUp)],
+  };
+}
+
+export function targetToExplain(address: string): Target {
+  return (
+    parseTarget(address) ??
+    fail('Invalid address', `"${address}" is not the address of a module, a resource or an instance.`)
+  );
+}
+
+/** Why each object under `address` changes, and why its steps come where they do. */
+export function renderExplanation(plan: Plan, config: Config, address: string, style: Style): string {
+  const target = targetToExplain(address);
+  const named = plan.changes.filter(({ addr }) => targetContains(target, addr));
+  if (named.length === 0) {
+    const hint = didYouMean(
+      address,
+      plan.changes.map(({ id }) => id),
+    );
+    fail('Nothing to explain', `The plan has no object at ${address}.${hint}`);
+  }
+  const changing = named.filter(isShown);
+  if (changing.length === 0) return `${cleanLine(address)} does not change.`;
+
+  const [causes, placements] = [causesIn(plan, config), placementsIn(plan.schedule)];
+  const section = (title: string, items: readonly Cause[]): string[] =>
+    items.length > 0 ? ['', title, ...tree(items, '', style)] : [];
+  const texts = changing
+    .slice(0, MAX_OBJECTS)
+    .map((change) =>
+      [
+        headline(change, style),
+        ...section('Why:', causes(change)),
+        ...section('When:', placements(change.id).map(placed)),
+      ].join('\n'),
+    );
+  if (changing.length > MAX_OBJECTS)
+    texts.push(`${changing.length - MAX_OBJECTS} more change. Name one of them to see it.`);
+  return texts.join('\n\n');
+}
