@@ -6,4 +6,5 @@ export { parseExpression, parseFile, parseTemplate } from './parse.js';
 export { quoteString, renderValue } from './render.js';
 export * from './static.js';
 export * from './syntax.js';
+export { isUnfinished } from './unfinished.js';
 export * from './uses.js';

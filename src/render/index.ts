@@ -6,3 +6,4 @@ export * from './progress.js';
 export * from './state.js';
 export * from './style.js';
 export * from './text.js';
+export { formatType } from './type.js';

@@ -1,6 +1,6 @@
 // Indentation and alignment. Line breaks are never added or removed.
 import { spaced } from './spacing.js';
-import { bracketChange, type Word } from './word.js';
+import { bracketChange, endsLine, type Word } from './word.js';
 
 /** `text` grows by the other two, once they are aligned with those of the neighbouring lines. */
 interface Line {
@@ -22,7 +22,7 @@ function splitLines(words: readonly Word[]): Word[][] {
   const lines: Word[][] = [[]];
   for (const word of words) {
     lines.at(-1)!.push(word);
-    if (word.type === 'newline' || (word.type === 'comment' && word.text.endsWith('\n'))) lines.push([]);
+    if (endsLine(word)) lines.push([]);
   }
   return lines.filter((line) => line.length > 0);
 }

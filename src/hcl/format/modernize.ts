@@ -1,7 +1,7 @@
 // The rewrites of older spellings: `"${x}"`, quoted types and unquoted labels.
 import { quoteString } from '../render.js';
 import type { Argument, Block, NativeBody } from '../syntax.js';
-import type { Word } from './word.js';
+import { bracketChange, endsLine, type Word } from './word.js';
 
 /** Replaces the words that start within `start` and `end`. */
 interface Edit {
@@ -43,13 +43,9 @@ function valueEdit({ range }: Argument, change: Edit['rewrite']): Edit {
   return { start: range.start, end: range.end, rewrite };
 }
 
+/** As with the peers, comments among the labels are lost. */
 function labelEdit({ labels, range }: Block): Edit {
-  const rewrite = (words: readonly Word[]): readonly Word[] => {
-    if (labels.length === 0) return words;
-    const first = words.findIndex(({ type }, i) => i > 0 && type !== 'comment');
-    return [...words.slice(0, first), ...labels.flatMap(quoted)];
-  };
-  return { start: range.start, end: range.end, rewrite };
+  return { start: range.start, end: range.end, rewrite: ([type]) => [type!, ...labels.flatMap(quoted)] };
 }
 
 function quoted(text: string): Word[] {
@@ -77,7 +73,17 @@ function unwrapped(words: readonly Word[]): readonly Word[] {
   const isCode = ({ type }: Word): boolean => type !== 'newline';
   const code = inside.slice(inside.findIndex(isCode), inside.findLastIndex(isCode) + 1);
   const enclosed = code[0]?.type === '(' && code.at(-1)?.type === ')';
-  return code.every(isCode) || enclosed ? code : [OPEN, ...code, CLOSE];
+  return (code.every(isCode) || enclosed) && !breaksLine(code) ? code : [OPEN, ...code, CLOSE];
+}
+
+/** Whether a line ends outside all brackets. The peers miss some such cases, and write a file that does not parse. */
+function breaksLine(code: readonly Word[]): boolean {
+  let open = 0;
+  for (const word of code.slice(0, -1)) {
+    open += bracketChange(word);
+    if (open === 0 && endsLine(word)) return true;
+  }
+  return false;
 }
 
 const OLD_TYPES = new Map(

@@ -8,7 +8,11 @@ export interface Word {
 }
 
 /** 1 if the word opens a bracket, -1 if it closes one. */
-export function bracketChange({ type }: Word): number {
+export function bracketChange({ type }: Pick<Word, 'type'>): number {
   if (type === '{' || type === '[' || type === '(' || type === '${' || type === '%{') return 1;
   return type === '}' || type === ']' || type === ')' || type === 'closeSequence' ? -1 : 0;
+}
+
+export function endsLine({ type, text }: Word): boolean {
+  return type === 'newline' || (type === 'comment' && text.endsWith('\n'));
 }
