@@ -86,7 +86,7 @@ export function markEchoes(schema: BlockSchema, pair: Pair): Pair {
     if (part.kind === 'string' && part.value) secrets.add(part.value);
   };
   for (const side of [pair.before, pair.after]) {
-    if (!side) continue;
+    if (!side?.deepMarks) continue;
     walk(side, (part) => {
       if (isSensitive(part)) walk(part, collect);
       return !isSensitive(part) && (part.deepMarks & SENSITIVE) !== 0;

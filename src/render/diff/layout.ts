@@ -21,7 +21,9 @@ export function inside(place: Place, step?: string | number): Place {
   const forces = place.forces
     .filter(([first]) => first !== undefined && (typeof first === 'string' ? first : first.key) === step)
     .map((path) => path.slice(1));
-  return { ...place, depth: place.depth + 1, forces };
+  const { style, depth, unfolded, leaving, json } = place;
+  // Spelled out, since a spread is several times slower and this runs for every line of a plan.
+  return { style, depth: depth + 1, forces, unfolded, leaving, json };
 }
 
 export function symbolOf(edit: Edit, style: Style): string {

@@ -49,8 +49,9 @@ export function editOf({ before, after }: Pair): Edit {
 
 export function pairEntries({ before, after }: Pair): [string, Pair][] {
   const [old, fresh] = [entriesOf(before), entriesOf(after)];
-  const keys = [...new Set([...old.keys(), ...fresh.keys()])];
-  if (keys.length > Math.min(old.size, fresh.size) && old.size > 0 && fresh.size > 0) keys.sort(compareStrings);
+  const keys = [...old.keys()];
+  for (const key of fresh.keys()) if (!old.has(key)) keys.push(key);
+  if (old.size > 0 && keys.length > old.size) keys.sort(compareStrings);
   return keys.map((key) => [key, { before: old.get(key), after: fresh.get(key) }]);
 }
 
@@ -65,6 +66,8 @@ function apart<T>(before: readonly T[], after: readonly T[]): Pair<T>[] {
   return [...before.map((item) => ({ before: item })), ...after.map((item) => ({ after: item }))];
 }
 
+let library: typeof import('diff') | undefined;
+
 /** Pairs the longest common subsequence. `between` decides about each stretch that differs. */
 function align<T>(
   before: readonly T[],
@@ -74,8 +77,8 @@ function align<T>(
 ): Pair<T>[] {
   if (before === after) return pairByIndex(before, after);
   if (before.length === 0 || after.length === 0) return apart(before, after);
-  const { diffArrays } = createRequire(import.meta.url)('diff') as typeof import('diff');
-  const runs = diffArrays(before.map(keyOf), after.map(keyOf), { maxEditLength: MAX_EDITS });
+  library ??= createRequire(import.meta.url)('diff') as typeof import('diff');
+  const runs = library.diffArrays(before.map(keyOf), after.map(keyOf), { maxEditLength: MAX_EDITS });
   const stretches: Pair<T>[][] = [];
   let [i, j, doneI, doneJ] = [0, 0, 0, 0];
   for (const { count, added, removed } of runs ?? []) {

@@ -27,8 +27,8 @@ nav a { display: flex; gap: 8px; padding: 2px 10px; color: inherit; text-decorat
 nav a:hover, nav a.chosen { background: var(--line); }
 nav pre { margin: 0; flex: none; white-space: pre; }
 main { display: grid; grid-template-rows: minmax(0, auto) minmax(45%, 1fr); }
-#graph { overflow: auto; padding: 12px; display: flex; flex-wrap: wrap; gap: 6px 28px; align-content: start; align-items: start; }
-#graph svg { flex: none; }
+#graph { overflow: auto; padding: 12px; display: flex; flex-wrap: wrap; gap: 10px; align-content: start; align-items: start; }
+#graph svg { flex: none; border-radius: 8px; background: var(--panel); }
 #cards { overflow: auto; padding: 0 16px 16px; border-top: 1px solid var(--line); background: var(--panel); }
 .step rect { fill: var(--bg); stroke: currentColor; stroke-width: 1.5; }
 .step text { fill: var(--ink); font-size: 11px; }

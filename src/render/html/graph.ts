@@ -4,7 +4,7 @@ import { cleanLine } from '../text.js';
 import { type Band, layOut, NODE, type Point } from './layout.js';
 import { html, type Markup } from './markup.js';
 
-const MARGIN = 4;
+const MARGIN = 8;
 
 /** The end of an address says most. */
 function shortened(text: string, length: number): string {
@@ -26,7 +26,9 @@ function edgeLine(edge: Edge, { steps }: Schedule, { points }: Band): Markup {
   const [x2, y2] = toJoin ? [to.x, to.y] : [to.x, to.y + NODE.height / 2];
   // An edge that skips a stage bows into the gap between two rows, rather than hide behind a step.
   const bow = x2 - x1 > NODE.width && y1 === y2 ? NODE.height * 0.85 : 0;
-  const path = `M${x1} ${y1}C${x1 + 50} ${y1 + bow} ${x2 - 50} ${y2 + bow} ${x2} ${y2}`;
+  const curve = `C${x1 + 50} ${y1 + bow} ${x2 - 50} ${y2 + bow} ${x2} ${y2}`;
+  // The many edges of a join share one trunk.
+  const path = `M${x1} ${y1}${toJoin ? `H${x2 - 12}V${y2}H${x2}` : fromJoin ? `h12V${y2}H${x2}` : curve}`;
   const label =
     edge.kind === 'rule'
       ? html`<text x="${(x1 + x2) / 2}" y="${(y1 + y2) / 2 + bow * 0.75 - 4}">${shortened(edge.reason.rule, 18)}</text>`
@@ -43,7 +45,7 @@ export function scheduleGraph(schedule: Schedule, cardOf: (object: string) => st
       return html`<circle cx="${point.x}" cy="${point.y}" r="4"><title>All on the left end before any on the right starts.</title></circle>`;
     });
     const edges = band.edges.toSorted((a, b) => Number(a.kind === 'rule') - Number(b.kind === 'rule'));
-    const [width, height] = [band.width + 2 * MARGIN, band.height + 2 * MARGIN + (band.edges.length > 0 ? 10 : 0)];
+    const [width, height] = [band.width + 2 * MARGIN, band.height + 2 * MARGIN];
     return html`<svg width="${width}" height="${height}" viewBox="${-MARGIN} ${-MARGIN} ${width} ${height}">${edges.map((edge) => edgeLine(edge, schedule, band))}${nodes}</svg>`;
   });
 }
