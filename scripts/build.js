@@ -9,7 +9,7 @@ const esbuild = await import('esbuild');
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 await esbuild.build({
   absWorkingDir: root,
-  entryPoints: { ordo: 'src/cli/bin.ts', index: 'src/index.ts' },
+  entryPoints: { ordo: 'src/cli/bin.ts', 'terraform-provider-fly': 'src/cli/fly-plugin.ts', index: 'src/index.ts' },
   outdir: 'dist',
   bundle: true,
   splitting: true,

@@ -1,0 +1,54 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { folder, until } from '../support/folder.js';
+import { root } from '../support/lab.js';
+
+function filesOf(example) {
+  const dir = join(root, 'examples', example);
+  const names = readdirSync(dir).filter((name) => /\.(tf|hcl|md)$/.test(name));
+  return Object.fromEntries(names.map((name) => [name, readFileSync(join(dir, name), 'utf8')]));
+}
+
+async function followReadme(t, example, env = {}) {
+  const { ordo, read } = folder(t, filesOf(example), env);
+  const lines = [...read('README.md').matchAll(/^ordo (?!simulate)([^#\n]+)(.*)$/gm)];
+  assert.ok(lines.length >= 5);
+  for (const [line, words, comment] of lines) {
+    const args = words.trim().split(' ');
+    const { status, stderr } = await ordo.try(...args, ...(args[0] === 'init' ? [] : ['-auto-approve']));
+    assert.equal(status, comment.includes('refused') ? 1 : 0, `${line}\n${stderr}`);
+  }
+  assert.deepEqual(JSON.parse(read('terraform.tfstate')).resources, []);
+}
+
+test('the README of replicas works', (t) => followReadme(t, 'replicas'));
+
+test('the README of fly-volume works, against `ordo simulate fly`', async (t) => {
+  const simulator = folder(t).ordo.start(['simulate', 'fly', '-lag=100ms', '-boot=10ms']);
+  await until(() => simulator.stdout.includes('#'), 'the simulator');
+  const env = Object.fromEntries(
+    [...simulator.stdout.matchAll(/^export (\w+)=(.+)$/gm)].map((match) => match.slice(1)),
+  );
+  assert.match(env.FLY_HTTP_ENDPOINT, /^http:\/\/127\.0\.0\.1:\d+$/);
+  await followReadme(t, 'fly-volume', env);
+  simulator.child.kill('SIGINT');
+  await simulator.done;
+});
+
+test('simulate names its choices', async (t) => {
+  const { status, stderr } = await folder(t).ordo.try('simulate', 'fyl');
+  assert.deepEqual([status, /Did you mean "fly"/.test(stderr)], [1, true]);
+});
+
+test('the demo shows the downtime, both orders and a refusal', async (t) => {
+  const { stdout } = await folder(t).tool([process.execPath, join(root, 'examples/demo.js')])();
+  const [volume, up, down, refusal] = stdout.split(/^=== \d.*$/m).slice(1);
+  assert.match(volume, /fly\.mounts.*with rules +\d+\.\d s.*without rules +\d+\.\d s/s);
+  const updated = (text) => [...text.matchAll(/^terraform_data\.(\w+)\S*: Modifying/gm)].map((match) => match[1]);
+  assert.deepEqual(updated(up), ['replica', 'replica', 'primary']);
+  assert.deepEqual(updated(down), ['primary', 'replica', 'replica']);
+  assert.deepEqual(updated(refusal), []);
+  assert.match(refusal, /at least its primary's cores.*Nothing was touched/s);
+});
