@@ -1,3 +1,11 @@
+export * from './claims.js';
+export { linksNamed, typesOf } from './fit.js';
+export { attempt, displayed, endValues, partsOf, tokenOf } from './keys.js';
+export * from './links.js';
 export { loadRules, type RuleSources } from './load.js';
 export * from './model.js';
+export { authorship, plannedOf } from './planned.js';
+export { AFTER, BEFORE, type Sides, type Snapshot } from './population.js';
+export { hasValueAt, namesRead, valuesAt } from './reads.js';
 export * from './subject.js';
+export * from './world.js';

@@ -1,0 +1,54 @@
+// The keys that an object claims.
+import type { Value } from '../value/index.js';
+import { attempt, partsOf, type Qualifiers, realmOf, scopeOf, tokenOf } from './keys.js';
+import type { ClaimRule } from './model.js';
+import { isGenerated, plannedOf } from './planned.js';
+import { isBlank } from './reads.js';
+import type { Subject } from './subject.js';
+
+export interface ClaimedKey {
+  /** Equal for the same key in the same key space. */
+  readonly token: string;
+  /** The token without the key's last part: the set among which that part must be unique. */
+  readonly family: string;
+  readonly parts: readonly Value[];
+  readonly scope: Qualifiers;
+  /** Some part, or whether the key is claimed at all, is unknown and cannot be matched. */
+  readonly vague: boolean;
+}
+
+export function claimedKeys(rule: ClaimRule, subject: Subject, object: Value): ClaimedKey[] {
+  const applies = rule.where && attempt(rule.namespace, rule.where, { self: object });
+  if (rule.where && applies?.kind !== 'unknown' && !(applies?.kind === 'bool' && applies.value)) return [];
+  const value = attempt(rule.namespace, rule.key, { self: object });
+  if (!value) return [];
+  const scope = scopeOf(rule, object);
+  return (rule.many ? partsOf(value) : [value]).flatMap((key) => {
+    const parts = partsOf(key);
+    if (parts.length === 0 || parts.some(isBlank)) return [];
+    const tokens = parts.map(tokenOf);
+    const family = JSON.stringify([rule.name, realmOf(rule, subject), scope, tokens.slice(0, -1)]);
+    const vague = tokens.includes(undefined) || applies?.kind === 'unknown';
+    return [{ token: family + tokens.at(-1), family, parts, scope, vague }];
+  });
+}
+
+function surelyDiffer(subject: Subject, old: ClaimedKey, next: ClaimedKey): boolean {
+  // Only the last part is the object's own. The provider may well fill in an earlier one, such as a default network.
+  if (isGenerated(subject, next.parts.at(-1)!)) return true;
+  if (next.scope.some((token, i) => token && old.scope[i] && token !== old.scope[i])) return true;
+  return next.parts.some((part, i) => part.known && old.parts[i] && tokenOf(part) !== tokenOf(old.parts[i]));
+}
+
+/** Why the old and the new object of a replacement may be unable to exist together; undefined if they can. */
+export function whyNotBoth(subject: Subject, claims: readonly ClaimRule[]): string | undefined {
+  let proven = false;
+  for (const rule of claims.filter(({ during }) => during === 'existence')) {
+    const old = claimedKeys(rule, subject, subject.before);
+    const next = claimedKeys(rule, subject, plannedOf(subject));
+    const clash = next.find((key) => old.some((other) => !surelyDiffer(subject, other, key)));
+    if (clash) return `the new one ${clash.parts.every((part) => part.known) ? 'has' : 'may have'} the same key under ${rule.name}`;
+    proven ||= old.length > 0 || next.length > 0;
+  }
+  return proven ? undefined : `no claim says what makes ${subject.addr.type} objects unique`;
+}

@@ -1,0 +1,119 @@
+// Whether a rule names only what exists: variables, functions, links, types and attributes.
+import { type Diagnostic, didYouMean, error, type Range } from '../diag/index.js';
+import { callsOf, childrenOf, type Expr } from '../hcl/index.js';
+import { FunctionError, type FunctionTable } from '../lang/index.js';
+import { type BlockSchema, impliedType } from '../schema/index.js';
+import { stringValue, type Type } from '../value/index.js';
+import type { Condition, Names, Rule } from './model.js';
+import { isLinkFunction } from './namespace.js';
+import { readsOf } from './reads.js';
+
+/** An expression, and the types that each of its variables can have. */
+interface Use {
+  readonly expr: Expr;
+  readonly variables: ReadonlyMap<string, readonly string[]>;
+  readonly condition?: boolean;
+}
+
+export function typesOf(rule: Rule): readonly string[] {
+  return rule.kind === 'link' ? [...rule.from, ...rule.to].map(({ type }) => type) : rule.types;
+}
+
+function usesOf(rule: Rule): Use[] {
+  const uses = (exprs: (Expr | undefined)[], variables: Record<string, readonly string[]>, condition = false): Use[] =>
+    exprs.flatMap((expr) => (expr ? [{ expr, variables: new Map(Object.entries(variables)), condition }] : []));
+  const parts = ({ expr, message }: Condition): (Expr | undefined)[] => [expr, message];
+  if (rule.kind === 'settle') return [];
+  if (rule.kind === 'change') return uses(parts(rule.condition), { before: rule.types, after: rule.types }, true);
+  // A type that lacks the scope's attributes is in every scope.
+  const scope = uses([rule.scope], { self: [] });
+  if (rule.kind === 'claim') return [...scope, ...uses([rule.key, rule.where, rule.spare?.values], { self: rule.types })];
+  const sides = { from: rule.from.map(({ type }) => type), to: rule.to.map(({ type }) => type) };
+  return [
+    ...scope,
+    ...[...rule.from, ...rule.to].flatMap(({ expr, type }) => uses([expr], { [type]: [type] })),
+    ...uses([rule.where], sides),
+    ...uses(rule.invariants.flatMap(parts), sides, true),
+  ];
+}
+
+function linkNamesIn(expr: Expr): { name: string | undefined; range: Range }[] {
+  const inner = childrenOf(expr).flatMap(linkNamesIn);
+  if (expr.kind !== 'call' || !isLinkFunction(expr.name)) return inner;
+  const link = expr.args[1];
+  const name = link?.kind === 'literal' && link.value.kind === 'string' ? link.value.value : undefined;
+  return [{ name, range: expr.range }, ...inner];
+}
+
+/** The links that the rule passes to `targets()` and `sources()`, as written; undefined for what is not a literal. */
+export function linksNamed(rule: Rule): { name: string | undefined; range: Range }[] {
+  return usesOf(rule).flatMap(({ expr, condition }) => (condition ? linkNamesIn(expr) : []));
+}
+
+/** The mistakes that need no schema to find. */
+export function misspellings(rule: Rule, locals: ReadonlySet<string>, functions: FunctionTable): Diagnostic[] {
+  const problems: Diagnostic[] = [];
+  for (const { expr, variables, condition } of usesOf(rule)) {
+    for (const { root, names: [name = ''], range } of readsOf(expr)) {
+      if (root === 'local' && !locals.has(name)) {
+        const detail = `No locals block in these rule files sets "${name}".${didYouMean(name, locals)}`;
+        problems.push(error('Reference to undeclared local value', detail, range));
+      } else if (root !== 'local' && !variables.has(root)) {
+        const detail = `"${root}" means nothing here. Use ${[...variables.keys()].join(', ')} or local.`;
+        problems.push(error('Unknown variable', detail, range));
+      }
+    }
+    for (const name of callsOf(expr)) {
+      if (name === 'try' || name === 'can' || (isLinkFunction(name) ? condition : functions.get(name))) continue;
+      const detail = isLinkFunction(name)
+        ? `Only a condition and its error_message can call ${name}().`
+        : `There is no function "${name}".${didYouMean(name, functions.names())}`;
+      problems.push(error('Call to unknown function', detail, expr.range));
+    }
+  }
+  if (rule.kind !== 'settle') return problems;
+  try {
+    functions.get('regexall')?.call([stringValue(rule.onError), stringValue('')]);
+  } catch (caught) {
+    if (!(caught instanceof FunctionError)) throw caught;
+    problems.push(error('Invalid "on_error"', `It must be a regular expression: ${caught.message}.`, rule.range));
+  }
+  return problems;
+}
+
+function missingAttribute(resourceType: string, schema: BlockSchema, names: Names): string | undefined {
+  let type: Type = impliedType(schema);
+  for (const [depth, name] of names.entries()) {
+    while (type.kind === 'list' || type.kind === 'set') type = type.element;
+    if (type.kind === 'dynamic' || type.kind === 'tuple') return undefined;
+    const attributes: ReadonlyMap<string, Type> = type.kind === 'object' ? type.attributes : new Map();
+    const next: Type | undefined = type.kind === 'map' ? type.element : attributes.get(name);
+    const owner = [resourceType, ...names.slice(0, depth)].join('.');
+    if (!next) return `${owner} has no attribute "${name}".${didYouMean(name, attributes.keys())}`;
+    type = next;
+  }
+  return undefined;
+}
+
+/** What the rule says about one of its types that the type's schema contradicts. */
+export function misfits(rule: Rule, type: string, schema: BlockSchema | undefined): Diagnostic[] {
+  if (!schema) return [error('Unknown resource type', `No provider of this configuration has a type "${type}".`, rule.range)];
+  const paths = usesOf(rule).flatMap(({ expr, variables }) =>
+    readsOf(expr).filter(({ root, tentative }) => !tentative && variables.get(root)?.includes(type)),
+  );
+  const spare = rule.kind === 'claim' && rule.spare ? [{ names: rule.spare.path, range: rule.spare.values.range }] : [];
+  return [...paths, ...spare].flatMap(({ names, range }) => {
+    const detail = missingAttribute(type, schema, names);
+    return detail ? [error('Unknown attribute', detail, range)] : [];
+  });
+}
+
+/** The rule for only some of its types; undefined if nothing is left of it. */
+export function narrowed(rule: Rule, keep: (type: string) => boolean): Rule | undefined {
+  if (rule.kind !== 'link') {
+    const types = rule.types.filter(keep);
+    return types.length > 0 ? { ...rule, types } : undefined;
+  }
+  const [from, to] = [rule.from.filter(({ type }) => keep(type)), rule.to.filter(({ type }) => keep(type))];
+  return from.length > 0 && to.length > 0 ? { ...rule, from, to } : undefined;
+}

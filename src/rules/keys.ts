@@ -1,0 +1,73 @@
+// The values by which objects are matched.
+import { providerConfigId } from '../addr/index.js';
+import { collecting } from '../diag/index.js';
+import type { Expr } from '../hcl/index.js';
+import { childrenOf, formatNumber, type Value, valueKey, withMarks } from '../value/index.js';
+import type { End, Namespace, Reach } from './model.js';
+import { isBlank, leavesOf, namesRead, valuesAt } from './reads.js';
+import type { Subject } from './subject.js';
+
+function plainText(value: Value): string {
+  if (value.kind === 'string' || value.kind === 'bool') return String(value.value);
+  return value.kind === 'number' ? formatNumber(value.value) : valueKey(value);
+}
+
+/** Equal for values that match. An unknown matches only what has its origin, so one without an origin has no token. */
+export function tokenOf(value: Value): string | undefined {
+  if (value.kind === 'unknown') return value.origin && `?${value.origin}`;
+  return value.known && !isBlank(value) ? `=${plainText(value)}` : undefined;
+}
+
+/** For a message; undefined if any of the values is sensitive or unknown. */
+export function displayed(values: readonly Value[]): string | undefined {
+  return values.every((value) => value.known && !value.deepMarks) ? values.map(plainText).join(', ') : undefined;
+}
+
+/** Undefined if the object lacks something that the expression needs. */
+export function attempt(namespace: Namespace, expr: Expr, names: Readonly<Record<string, Value>>): Value | undefined {
+  return collecting([], () => namespace.evaluate(expr, names));
+}
+
+/** The values that an object has at one end of a link. */
+export function endValues(namespace: Namespace, end: End, object: Value): Value[] {
+  const found = end.plain ? valuesAt(object, end.reads[0]!) : [attempt(namespace, end.expr, { [end.type]: object })];
+  const leaves: Value[] = [];
+  for (const value of found) if (value) leavesOf(value, leaves);
+  return leaves;
+}
+
+/** The elements of a list, or else the value alone. */
+export function partsOf(value: Value): readonly Value[] {
+  return 'items' in value ? childrenOf(value).map((item) => withMarks(item, value.marks)) : [value];
+}
+
+/** Tokens that must agree. One that is undefined agrees with any. */
+export type Qualifiers = readonly (string | undefined)[];
+
+export function agree(a: Qualifiers, b: Qualifiers): boolean {
+  return a.every((token, i) => token === undefined || b[i] === undefined || token === b[i]);
+}
+
+const scopesByExpr = new WeakMap<Expr, WeakMap<Value, Qualifiers>>();
+
+/** A type that lacks the scope's attributes, as one that belongs to no region does, is in every scope. */
+export function scopeOf({ scope, namespace }: Reach & { namespace: Namespace }, object: Value): Qualifiers {
+  if (!scope) return [];
+  if (!scopesByExpr.has(scope)) scopesByExpr.set(scope, new WeakMap());
+  const known = scopesByExpr.get(scope)!;
+  if (!known.has(object)) {
+    const lacks = namesRead(scope, 'self').every((names) => valuesAt(object, names).length === 0);
+    const value = lacks ? undefined : attempt(namespace, scope, { self: object });
+    known.set(object, value ? partsOf(value).map((part) => (part.known ? tokenOf(part) : undefined)) : []);
+  }
+  return known.get(object)!;
+}
+
+const realms = new WeakMap<Subject['provider'], string>();
+
+/** Objects match only within one realm: their provider configuration. */
+export function realmOf({ global }: Reach, { provider }: Subject): string {
+  if (global) return '';
+  if (!realms.has(provider)) realms.set(provider, providerConfigId(provider));
+  return realms.get(provider)!;
+}

@@ -1,0 +1,98 @@
+// Which objects a link rule joins.
+import { type Value, withMarks } from '../value/index.js';
+import { agree, attempt, endValues, realmOf, scopeOf, tokenOf } from './keys.js';
+import type { End, LinkRule } from './model.js';
+import { AFTER, BEFORE, type Population, type Sides, type Snapshot } from './population.js';
+import type { Subject } from './subject.js';
+import { type Candidate, narrower, type TargetIndex } from './targets.js';
+
+/** A set of the bits below: which value of the source names which value of the target. */
+export type Pairs = number;
+export const OLD_TO_OLD: Pairs = 1;
+export const OLD_TO_NEW: Pairs = 2;
+export const NEW_TO_OLD: Pairs = 4;
+export const NEW_TO_NEW: Pairs = 8;
+
+/** One value by which a source names a target. */
+export interface Link {
+  readonly rule: LinkRule;
+  readonly end: End;
+  readonly source: Subject;
+  readonly target: Subject;
+  readonly token: string;
+  /** Marked if it is on either side. */
+  key: Value;
+  pairs: Pairs;
+  /** The pairs in which the value fits other targets too. */
+  ambiguous: Pairs;
+  /** The pairs whose `where` is not known yet. */
+  uncertain: Pairs;
+}
+
+/** A value that fits more targets than this names none of them. */
+const CROWD = 16;
+
+export function pairsOf(source: Sides, target: Sides): Pairs {
+  return (source & BEFORE ? target : 0) | (source & AFTER ? target << 2 : 0);
+}
+
+interface Match {
+  readonly candidate: Candidate;
+  readonly certain: boolean;
+}
+
+function matchesAmong(rule: LinkRule, source: Snapshot, candidates: readonly Candidate[]): Match[] {
+  const matches: Match[] = [];
+  for (const candidate of candidates) {
+    if (candidate.subject === source.subject) continue;
+    if (rule.scope && !agree(scopeOf(rule, source.value), scopeOf(rule, candidate.value))) continue;
+    const verdict = rule.where && attempt(rule.namespace, rule.where, { from: source.value, to: candidate.value });
+    if (rule.where && verdict?.kind !== 'unknown' && !(verdict?.kind === 'bool' && verdict.value)) continue;
+    if (matches.push({ candidate, certain: verdict?.kind !== 'unknown' }) > 2 * CROWD) return [];
+  }
+  return matches;
+}
+
+function crowdedSides(matches: readonly Match[]): Sides {
+  if (matches.length < 2) return 0;
+  const crowded = (side: Sides): Sides => (matches.filter(({ candidate }) => candidate.sides & side).length > 1 ? side : 0);
+  return crowded(BEFORE) | crowded(AFTER);
+}
+
+/** The links of one source are listed together, for each end of the rule. */
+export function findLinks(rule: LinkRule, population: Population, index: TargetIndex): Link[] {
+  const links: Link[] = [];
+  const narrow = narrower(rule);
+  for (const end of rule.from) {
+    // The links that the source had before, by token, so that those which it keeps are not listed twice.
+    const earlier = new Map<string, Link[]>();
+    let current: Subject | undefined;
+    for (const snapshot of population.snapshots(rule, end.type)) {
+      const source = snapshot.subject;
+      if (source !== current && earlier.size > 0) earlier.clear();
+      current = source;
+      for (const key of endValues(rule.namespace, end, snapshot.value)) {
+        const token = tokenOf(key);
+        const bucket = token === undefined ? undefined : index.get(realmOf(rule, source))?.get(token);
+        if (token === undefined || !bucket) continue;
+        const matches = matchesAmong(rule, snapshot, narrow(bucket, snapshot.value));
+        const crowded = crowdedSides(matches);
+        const known = earlier.get(token) ?? earlier.set(token, []).get(token)!;
+        for (const { candidate, certain } of matches) {
+          let link = known.find(({ target }) => target === candidate.subject);
+          if (!link) {
+            link = { rule, end, source, target: candidate.subject, token, key, pairs: 0, ambiguous: 0, uncertain: 0 };
+            known.push(link);
+            links.push(link);
+          }
+          const pairs = pairsOf(snapshot.sides, candidate.sides);
+          link.key = withMarks(link.key, key.marks | candidate.key.marks);
+          link.pairs |= pairs;
+          link.ambiguous |= pairsOf(snapshot.sides, candidate.sides & crowded);
+          if (!certain) link.uncertain |= pairs;
+        }
+      }
+    }
+  }
+  return links;
+}

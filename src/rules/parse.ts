@@ -1,0 +1,142 @@
+// One block of a rule file, as a rule.
+import { fail } from '../diag/index.js';
+import { type Block, type Expr, justArguments } from '../hcl/index.js';
+import { type Arguments, argumentsOf, listed } from './arguments.js';
+import type { ChangeRule, ClaimRule, Condition, End, LinkRule, Namespace, Reach, Rule, SettleRule } from './model.js';
+import { isPlainPath, namesRead, readsOf } from './reads.js';
+
+const COMMON = ['reason', 'source'];
+const REACH = ['scope', 'global', 'where'];
+
+/** What a rule takes from its file. */
+export interface Surroundings {
+  readonly namespace: Namespace;
+  readonly scope?: Expr;
+}
+
+function commonOf(block: Block, args: Arguments, namespace: Namespace): Pick<Rule, 'name' | 'namespace' | 'range' | 'reason' | 'source'> {
+  const name = namespace.prefix + block.labels[0];
+  return { name, namespace, range: block.range, reason: args.string('reason'), source: args.string('source') };
+}
+
+function reachOf(args: Arguments, { scope }: Surroundings): Reach {
+  const global = args.flag('global');
+  return { global, scope: args.expr('scope') ?? (global ? undefined : scope) };
+}
+
+function onlyBlock(args: Arguments, type: string): Block | undefined {
+  const [block, second] = args.blocks.filter((candidate) => candidate.type === type);
+  if (second) fail(`Duplicate "${type}" block`, 'A rule can have only one.', second.range);
+  return block;
+}
+
+function endsOf(expr: Expr): End[] {
+  if (listed(expr).length === 0) fail('Invalid end of a link', 'The list must not be empty.', expr.range);
+  return listed(expr).map((item) => {
+    const [type, other] = new Set(readsOf(item).flatMap(({ root }) => (root === 'local' ? [] : [root])));
+    if (type === undefined || other !== undefined) {
+      const detail = 'It must read exactly one resource type, as in TYPE.ATTRIBUTE. For several types, write a list.';
+      fail('Invalid end of a link', detail, item.range);
+    }
+    return { type, expr: item, reads: namesRead(item, type), plain: isPlainPath(item) };
+  });
+}
+
+function conditionOf(args: Arguments): Condition {
+  return { expr: args.expr('condition')!, message: args.expr('error_message') };
+}
+
+function parseLink(block: Block, around: Surroundings): LinkRule {
+  const { namespace } = around;
+  const spec = { arguments: [...COMMON, ...REACH, 'contained'], required: ['from', 'to'], blocks: { holds: [], invariant: [] } };
+  const args = argumentsOf(block.body, spec, namespace);
+  const holdsBlock = onlyBlock(args, 'holds');
+  const holds = holdsBlock && argumentsOf(holdsBlock.body, { arguments: ['release', 'keep'] }, namespace);
+  const contained = args.flag('contained');
+  if (holdsBlock && contained) {
+    fail('Conflicting link', 'A source either blocks the deletion of its target (holds) or goes with it (contained).', holdsBlock.range);
+  }
+  return {
+    kind: 'link',
+    ...commonOf(block, args, namespace),
+    ...reachOf(args, around),
+    from: endsOf(args.expr('from')!),
+    to: endsOf(args.expr('to')!),
+    where: args.expr('where'),
+    holds: holds && {
+      release: holds.choices('release', ['update', 'detach', 'replace']) ?? ['update'],
+      keep: holds.count('keep') ?? 0,
+    },
+    contained,
+    invariants: args.blocks
+      .filter(({ type }) => type === 'invariant')
+      .map(({ body }) => conditionOf(argumentsOf(body, { arguments: ['error_message'], required: ['condition'] }, namespace))),
+  };
+}
+
+/** `a = { b = [...] }` names the attribute `a.b`. */
+function spareOf(block: Block): ClaimRule['spare'] {
+  const [argument, extra] = justArguments(block.body).values();
+  if (!argument || extra) fail('Invalid spare', 'It must set exactly one attribute to a list of values.', block.range);
+  const path = [argument.name];
+  let values = argument.expr;
+  while (values.kind === 'object') {
+    const [item, more] = values.items;
+    if (item?.key.kind !== 'literal' || item.key.value.kind !== 'string' || more) {
+      fail('Invalid spare', 'An object here must name exactly one attribute.', values.range);
+    }
+    path.push(item.key.value.value);
+    values = item.value;
+  }
+  return { path, values };
+}
+
+function parseClaim(block: Block, around: Surroundings): ClaimRule {
+  const spec = { arguments: [...COMMON, ...REACH, 'key', 'keys', 'during'], required: ['type'], blocks: { spare: [] } };
+  const args = argumentsOf(block.body, spec, around.namespace);
+  const [key, keys, spare] = [args.expr('key'), args.expr('keys'), onlyBlock(args, 'spare')];
+  if (!key === !keys) fail('Invalid claim', 'It needs either "key" or "keys".', block.range);
+  const during = args.choice('during', ['existence', 'operation']) ?? 'existence';
+  if (spare && during === 'operation') fail('Invalid spare', 'A key that is held only during an operation needs none.', spare.range);
+  return {
+    kind: 'claim',
+    ...commonOf(block, args, around.namespace),
+    ...reachOf(args, around),
+    types: args.types('type'),
+    key: (key ?? keys)!,
+    many: !key,
+    where: args.expr('where'),
+    during,
+    spare: spare && spareOf(spare),
+  };
+}
+
+function parseChange(block: Block, { namespace }: Surroundings): ChangeRule {
+  const spec = { arguments: [...COMMON, 'otherwise', 'error_message'], required: ['type', 'condition'] };
+  const args = argumentsOf(block.body, spec, namespace);
+  return {
+    kind: 'change',
+    ...commonOf(block, args, namespace),
+    types: args.types('type'),
+    condition: conditionOf(args),
+    otherwise: args.choice('otherwise', ['replace', 'refuse']) ?? 'refuse',
+  };
+}
+
+function parseSettle(block: Block, { namespace }: Surroundings): SettleRule {
+  const args = argumentsOf(block.body, { arguments: COMMON, required: ['type', 'action', 'on_error', 'timeout'] }, namespace);
+  return {
+    kind: 'settle',
+    ...commonOf(block, args, namespace),
+    types: args.types('type'),
+    actions: args.choices('action', ['create', 'update', 'delete'])!,
+    onError: args.string('on_error')!,
+    timeoutMs: args.duration('timeout')!,
+  };
+}
+
+const PARSERS = { link: parseLink, claim: parseClaim, change: parseChange, settle: parseSettle };
+
+export function parseRule(block: Block, around: Surroundings): Rule {
+  return PARSERS[block.type as Rule['kind']](block, around);
+}

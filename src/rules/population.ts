@@ -1,0 +1,51 @@
+// The objects that a rule sees.
+import { formatConfigModule } from '../addr/index.js';
+import type { Value } from '../value/index.js';
+import type { Rule } from './model.js';
+import { plannedOf } from './planned.js';
+import type { Subject } from './subject.js';
+
+/** A set of the bits below. */
+export type Sides = number;
+export const BEFORE: Sides = 1;
+export const AFTER: Sides = 2;
+
+/** An object's value before the plan, after it, or both. */
+export interface Snapshot {
+  readonly subject: Subject;
+  readonly sides: Sides;
+  readonly value: Value;
+}
+
+export interface Population {
+  subjects(rule: Rule, type: string): readonly Subject[];
+  snapshots(rule: Rule, type: string): readonly Snapshot[];
+}
+
+/** A forgotten object leaves the state but not the cloud. */
+function snapshotsOf(subject: Subject): Snapshot[] {
+  const { action, before } = subject;
+  if (action === 'no-op' || action === 'forget') return [{ subject, sides: BEFORE | AFTER, value: before }];
+  const old = action === 'create' ? [] : [{ subject, sides: BEFORE, value: before }];
+  return action === 'delete' ? old : [...old, { subject, sides: AFTER, value: plannedOf(subject) }];
+}
+
+export function populationOf(all: readonly Subject[]): Population {
+  const byType = new Map<string, Subject[]>();
+  for (const subject of all) {
+    const { mode, type } = subject.addr;
+    if (mode === 'managed' && !byType.get(type)?.push(subject)) byType.set(type, [subject]);
+  }
+  const subjects = ({ namespace: { module } }: Rule, type: string): readonly Subject[] => {
+    const found = byType.get(type) ?? [];
+    return module ? found.filter(({ addr }) => `${formatConfigModule(addr.module)}.`.startsWith(`${module}.`)) : found;
+  };
+  const known = new Map<string, Snapshot[]>();
+  return {
+    subjects,
+    snapshots(rule, type) {
+      const key = `${rule.namespace.module} ${type}`;
+      return known.get(key) ?? known.set(key, subjects(rule, type).flatMap(snapshotsOf)).get(key)!;
+    },
+  };
+}

@@ -1,0 +1,83 @@
+// The targets of a link, indexed by value.
+import type { Expr } from '../hcl/index.js';
+import { type Value, valueKey } from '../value/index.js';
+import { attempt, endValues, type Qualifiers, realmOf, scopeOf, tokenOf } from './keys.js';
+import type { LinkRule } from './model.js';
+import { AFTER, type Population, type Snapshot } from './population.js';
+import { readsOf } from './reads.js';
+
+export interface Candidate extends Snapshot {
+  /** The target's own value for the key, which may be sensitive where the source's is not. */
+  readonly key: Value;
+}
+
+export type TargetIndex = ReadonlyMap<string, ReadonlyMap<string, readonly Candidate[]>>;
+
+/** By realm, then by token. */
+export function indexTargets(rule: LinkRule, population: Population): TargetIndex {
+  const index = new Map<string, Map<string, Candidate[]>>();
+  for (const end of rule.to) {
+    for (const snapshot of population.snapshots(rule, end.type)) {
+      const { subject, sides, value } = snapshot;
+      const realm = realmOf(rule, subject);
+      const byToken = index.get(realm) ?? index.set(realm, new Map()).get(realm)!;
+      // A source may name an unknown by the target's attribute, or by what the target took it from.
+      const views = sides === AFTER && value !== subject.after ? [value, subject.after] : [value];
+      for (const key of views.flatMap((view) => endValues(rule.namespace, end, view))) {
+        const token = tokenOf(key);
+        if (token === undefined) continue;
+        const bucket = byToken.get(token) ?? byToken.set(token, []).get(token)!;
+        if (bucket.at(-1)?.value !== value || bucket.at(-1)?.subject !== subject) bucket.push({ subject, sides, value, key });
+      }
+    }
+  }
+  return index;
+}
+
+type Equation = Readonly<Record<'from' | 'to', Expr>>;
+
+/** The parts of a `where` that equate something of the source with something of the target. */
+function equationsIn(expr: Expr | undefined): Equation[] {
+  if (expr?.kind !== 'binary') return [];
+  const operands = [expr.first, ...expr.rest.map(({ operand }) => operand)];
+  if (expr.rest.every(({ operator }) => operator === '&&')) return operands.flatMap(equationsIn);
+  if (operands.length !== 2 || expr.rest[0]!.operator !== '==') return [];
+  const [from, to] = ['from', 'to'].map((side) =>
+    operands.find((operand) => readsOf(operand).every(({ root }) => root === side || root === 'local')),
+  );
+  return from && to && from !== to ? [{ from, to }] : [];
+}
+
+interface Shelves {
+  readonly exact: Map<string, Candidate[]>;
+  readonly loose: Candidate[];
+}
+
+const FEW = 8;
+
+/** Thins out a crowd of targets with one value by their scope and the `where`, so that not all pairs are tried. */
+export function narrower(rule: LinkRule): (bucket: readonly Candidate[], source: Value) => readonly Candidate[] {
+  const equations = equationsIn(rule.where);
+  const shelvesByBucket = new Map<readonly Candidate[], Shelves>();
+  const labelOf = (side: 'from' | 'to', object: Value): string | undefined => {
+    const values = equations.map((equation) => attempt(rule.namespace, equation[side], { [side]: object }));
+    const scope = scopeOf(rule, object);
+    const tokens: Qualifiers = [...scope, ...values.map((value) => (value?.known ? valueKey(value) : undefined))];
+    return tokens.includes(undefined) || (rule.scope && scope.length === 0) ? undefined : JSON.stringify(tokens);
+  };
+  return (bucket, source) => {
+    const label = bucket.length > FEW ? labelOf('from', source) : undefined;
+    if (label === undefined) return bucket;
+    if (!shelvesByBucket.has(bucket)) {
+      const shelves: Shelves = { exact: new Map(), loose: [] };
+      for (const candidate of bucket) {
+        const own = labelOf('to', candidate.value);
+        if (own === undefined) shelves.loose.push(candidate);
+        else if (!shelves.exact.get(own)?.push(candidate)) shelves.exact.set(own, [candidate]);
+      }
+      shelvesByBucket.set(bucket, shelves);
+    }
+    const { exact, loose } = shelvesByBucket.get(bucket)!;
+    return loose.length === 0 ? (exact.get(label) ?? []) : [...(exact.get(label) ?? []), ...loose];
+  };
+}
