@@ -1,10 +1,42 @@
-import { error } from '../diag/index.js';
+import { annotate } from './annotate.js';
+import { checkChanges } from './changes.js';
 import { compact } from './compact.js';
+import { decisionsOf } from './decisions.js';
 import { defaultOrder } from './defaults.js';
 import type { OrderInput, OrderResult } from './input.js';
+import { cycleDiagnostic, problemDiagnostics } from './refusal.js';
+import { search } from './search.js';
+import { situationOf } from './situation.js';
 
+function withoutRules(input: OrderInput): OrderResult {
+  const baseline = defaultOrder(input.objects, input.graph);
+  if (baseline.cycle)
+    return { kind: 'refusal', diagnostics: [cycleDiagnostic(situationOf(input), baseline, baseline.cycle)] };
+  return { kind: 'schedule', schedule: { ...compact(baseline.graph), decisions: [] }, warnings: [] };
+}
+
+/** Changes and rules in; a schedule, requests to the planner or a refusal out. */
 export function order(input: OrderInput): OrderResult {
-  const { graph, cycle } = defaultOrder(input.objects, input.graph);
-  if (cycle) return { kind: 'refusal', diagnostics: [error('Cycle')] };
-  return { kind: 'schedule', schedule: { ...compact(graph), decisions: [] }, warnings: [] };
+  if (input.mode === 'off' || input.rules.rules.length === 0) return withoutRules(input);
+  const situation = situationOf(input);
+  const changes = checkChanges(situation);
+  if (changes.problems.length > 0) return { kind: 'refusal', diagnostics: problemDiagnostics(changes.problems) };
+  if (changes.replace.size > 0) {
+    return {
+      kind: 'requests',
+      requests: [...changes.replace].map(([object, reason]) => ({ kind: 'replace', object, reason })),
+    };
+  }
+
+  const outcome = search(situation);
+  if (outcome.kind === 'refusal') return outcome;
+  if (outcome.kind !== 'solved') return { kind: 'requests', requests: outcome.requests };
+  const { solution } = outcome;
+  const updates = changes.undecided.map((check) => ({
+    ...check,
+    step: solution.timelines.get(check.objects[0]!)!.write!,
+  }));
+  annotate(situation, solution, [...solution.undecided, ...updates]);
+  const schedule = { ...compact(solution.graph), decisions: decisionsOf(situation, solution) };
+  return { kind: 'schedule', schedule, warnings: [...situation.warnings.values()] };
 }

@@ -18,6 +18,7 @@ export interface Snapshot {
 }
 
 export interface Population {
+  sees(rule: Rule, subject: Subject): boolean;
   subjects(rule: Rule, type: string): readonly Subject[];
   snapshots(rule: Rule, type: string): readonly Snapshot[];
 }
@@ -30,18 +31,23 @@ function snapshotsOf(subject: Subject): Snapshot[] {
   return action === 'delete' ? old : [...old, { subject, sides: AFTER, value: plannedOf(subject) }];
 }
 
+function sees({ namespace: { module } }: Rule, { addr }: Subject): boolean {
+  return module === '' || `${formatConfigModule(addr.module)}.`.startsWith(`${module}.`);
+}
+
 export function populationOf(all: readonly Subject[]): Population {
   const byType = new Map<string, Subject[]>();
   for (const subject of all) {
     const { mode, type } = subject.addr;
     if (mode === 'managed' && !byType.get(type)?.push(subject)) byType.set(type, [subject]);
   }
-  const subjects = ({ namespace: { module } }: Rule, type: string): readonly Subject[] => {
+  const subjects = (rule: Rule, type: string): readonly Subject[] => {
     const found = byType.get(type) ?? [];
-    return module ? found.filter(({ addr }) => `${formatConfigModule(addr.module)}.`.startsWith(`${module}.`)) : found;
+    return rule.namespace.module ? found.filter((subject) => sees(rule, subject)) : found;
   };
   const known = new Map<string, Snapshot[]>();
   return {
+    sees,
     subjects,
     snapshots(rule, type) {
       const key = `${rule.namespace.module} ${type}`;

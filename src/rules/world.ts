@@ -1,10 +1,11 @@
 // Rules and objects together. Everything is worked out when it is first asked for.
 import { collecting, type Diagnostic, error, textOf } from '../diag/index.js';
 import { tupleValue, UNKNOWN, type Value } from '../value/index.js';
+import { type ClaimedKey, claimedKeys } from './claims.js';
 import { endValues, tokenOf } from './keys.js';
 import { findLinks, type Link, NEW_TO_NEW, OLD_TO_OLD } from './links.js';
 import { linkNameFor } from './load.js';
-import type { Condition, Linked, LinkRule, Rule, RuleSet } from './model.js';
+import type { ClaimRule, Condition, Linked, LinkRule, Rule, RuleSet } from './model.js';
 import { plannedOf } from './planned.js';
 import { AFTER, type Population, populationOf, type Snapshot } from './population.js';
 import type { Subject } from './subject.js';
@@ -25,6 +26,7 @@ export interface World extends Population {
   isOpen(rule: LinkRule, source: Subject): boolean;
   /** The link that a condition of `rule` means by `name`, if it is in force. */
   linkNamed(rule: Rule, name: string): LinkRule | undefined;
+  claimed(rule: ClaimRule, subject: Subject, value: Value): readonly ClaimedKey[];
   judge(rule: Rule, condition: Condition, objects: Readonly<Record<string, Snapshot>>): Verdict;
 }
 
@@ -66,15 +68,22 @@ export function worldOf({ rules }: RuleSet, subjects: readonly Subject[]): World
       .flatMap((end) => (end.type === source.addr.type ? endValues(rule.namespace, end, plannedOf(source)) : []))
       .some((value) => !value.known && !matched.has(tokenOf(value) ?? ''));
   };
-  const linkNamed: World['linkNamed'] = (rule, name) => linkRules.get(linkNameFor(rule, name, (full) => linkRules.has(full)));
+  const linkNamed: World['linkNamed'] = (rule, name) =>
+    linkRules.get(linkNameFor(rule, name, (full) => linkRules.has(full)));
 
   function linkedTo(rule: LinkRule, end: 'targets' | 'sources', { subject, sides }: Snapshot): Value {
     const pair = sides & AFTER ? NEW_TO_NEW : OLD_TO_OLD;
     const found = linksOf(rule, end === 'targets' ? 'source' : 'target', subject).filter(({ pairs }) => pairs & pair);
     const open = end === 'targets' && pair === NEW_TO_NEW && isOpen(rule, subject);
     if (open || found.some(({ uncertain }) => uncertain & pair)) return UNKNOWN;
-    const others = found.filter(({ ambiguous }) => !(ambiguous & pair)).map((link) => (end === 'targets' ? link.target : link.source));
-    return tupleValue([...new Set(others)].map((other) => (pair === OLD_TO_OLD || other.action === 'forget' ? other.before : plannedOf(other))));
+    const others = found
+      .filter(({ ambiguous }) => !(ambiguous & pair))
+      .map((link) => (end === 'targets' ? link.target : link.source));
+    return tupleValue(
+      [...new Set(others)].map((other) =>
+        pair === OLD_TO_OLD || other.action === 'forget' ? other.before : plannedOf(other),
+      ),
+    );
   }
 
   const judge: World['judge'] = (rule, condition, objects) => {
@@ -94,5 +103,10 @@ export function worldOf({ rules }: RuleSet, subjects: readonly Subject[]): World
     return { kind: 'error', diagnostics };
   };
 
-  return { ...population, rules, links, linksOf, isOpen, linkNamed, judge };
+  const keys = memo((rule: ClaimRule) =>
+    memo((subject: Subject) => memo((value: Value) => claimedKeys(rule, subject, value))),
+  );
+  const claimed: World['claimed'] = (rule, subject, value) => keys(rule)(subject)(value);
+
+  return { ...population, rules, claimed, links, linksOf, isOpen, linkNamed, judge };
 }

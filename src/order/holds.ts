@@ -1,0 +1,124 @@
+// The links that stand in the way of a delete, or that a delete takes with it.
+import { formatConfigResource } from '../addr/index.js';
+import {
+  authorship,
+  endValues,
+  type Link,
+  type LinkRule,
+  NEW_TO_NEW,
+  NEW_TO_OLD,
+  OLD_TO_OLD,
+  plannedOf,
+} from '../rules/index.js';
+import type { OrderObject } from './input.js';
+import { linkReason, type Problem, rulesOf, type Situation, warn } from './situation.js';
+
+/** A `holds` or `contained` link to an object that the plan deletes. */
+export interface Hold {
+  readonly id: string;
+  readonly link: Link;
+  readonly source: OrderObject;
+  readonly target: OrderObject;
+  /** The source names the target now. Otherwise only its planned value does. */
+  readonly present: boolean;
+  /** The source's planned value has the very value that names the old target. */
+  readonly stays: boolean;
+  /** What the source will name in the target's place: its replacement, or another object that takes over the value. */
+  readonly successor?: OrderObject;
+  /** The match may be false, so it can order steps but never add one. */
+  readonly doubtful: boolean;
+}
+
+export function isEnding({ action }: Pick<OrderObject, 'action'>): boolean {
+  return action === 'delete' || action === 'replace';
+}
+
+function successorOf(
+  { world, byId }: Situation,
+  { rule, source, target, token, pairs }: Link,
+): OrderObject | undefined {
+  const next = world.linksOf(rule, 'source', source).filter((link) => link.pairs & NEW_TO_NEW);
+  const found = next.find((link) => link.target === target) ?? next.find((link) => link.token === token);
+  if (found) return byId.get(found.target.id);
+  // A container's new id may turn out to be the old one. If not, its contents are gone either way.
+  const unnamed = (): boolean =>
+    rule.to.some(
+      (end) =>
+        end.type === target.addr.type && endValues(rule.namespace, end, plannedOf(target)).some(({ known }) => !known),
+    );
+  return rule.contained && pairs & NEW_TO_OLD && target.action === 'replace' && unnamed()
+    ? byId.get(target.id)
+    : undefined;
+}
+
+function holdOf(situation: Situation, link: Link): Hold | undefined {
+  const { rule, pairs, ambiguous, uncertain } = link;
+  const [source, target] = [situation.byId.get(link.source.id)!, situation.byId.get(link.target.id)!];
+  if (!isEnding(target) || !(pairs & (OLD_TO_OLD | NEW_TO_OLD))) return undefined;
+  // Forgetting the contents is how users let them go with their container.
+  if (rule.contained && source.action === 'forget') return undefined;
+  const author = rule.holds ? authorship(source, link.end) : 'user';
+  if (author === 'provider') return undefined;
+  const present = (pairs & OLD_TO_OLD) !== 0;
+  const unsure = (ambiguous | uncertain) & (present ? OLD_TO_OLD : NEW_TO_OLD);
+  const unreferenced = author === 'either' && !source.storedDependencies?.includes(formatConfigResource(target.addr));
+  return {
+    id: JSON.stringify([rule.name, source.id, target.id, link.token]),
+    link,
+    source,
+    target,
+    present,
+    stays: (pairs & NEW_TO_OLD) !== 0,
+    successor: source.action === 'forget' ? undefined : successorOf(situation, link),
+    doubtful: unsure !== 0 || unreferenced,
+  };
+}
+
+function threatens({ world }: Situation, rule: LinkRule): boolean {
+  return (
+    (rule.contained || rule.holds !== undefined) &&
+    rule.to.some(({ type }) => world.subjects(rule, type).some(isEnding))
+  );
+}
+
+export function holdsOf(situation: Situation): Hold[] {
+  const rules = rulesOf(situation, 'link').filter((rule) => threatens(situation, rule));
+  const holds = rules.flatMap((rule) => situation.world.links(rule).flatMap((link) => holdOf(situation, link) ?? []));
+  for (const { link, source, target, stays } of holds.filter(({ link }) => link.ambiguous & OLD_TO_OLD)) {
+    if (!stays || isEnding(source)) continue;
+    const detail = `Under ${link.rule.name}, ${source.id} may mean ${target.id}, which is to be deleted, or another object with the same value. Nothing is done about it. To tell them apart, add a "where" to the rule.`;
+    warn(situation, 'Ambiguous link', detail);
+  }
+  return holds;
+}
+
+export function holdSentence({ link, source, target }: Hold): string {
+  return link.rule.contained
+    ? `${source.id} is inside ${target.id}, and goes when that is deleted.`
+    : `${target.id} cannot be deleted while ${source.id} uses it.`;
+}
+
+export function holdProblem(hold: Hold, wayOut: string, notes?: readonly string[]): Problem {
+  const { rule } = hold.link;
+  const summary = rule.contained ? 'An object would be lost with its container' : 'An object to delete is still in use';
+  return { summary, rule, reason: linkReason(hold.link, holdSentence(hold)), notes, wayOut };
+}
+
+/** The source goes on naming what will no longer exist. */
+export function strandedProblem(hold: Hold): Problem | undefined {
+  const { source, target, stays, successor, doubtful } = hold;
+  if (!stays || successor || doubtful) return undefined;
+  if (source.excluded)
+    return holdProblem(hold, `-target or -exclude leaves out ${source.id}. Include it in this plan.`);
+  if (source.action === 'forget')
+    return holdProblem(
+      hold,
+      `${source.id} leaves the state but goes on existing. Destroy it too, or keep ${target.id}.`,
+    );
+  const ignoring = source.ignoreChanges === 'all' || source.ignoreChanges?.length;
+  const hint = ignoring ? ` If ignore_changes hides the new value, plan with -replace='${source.id}'.` : '';
+  return holdProblem(
+    hold,
+    `After this plan ${source.id} would still name the old object. Point it at another, remove it, or keep ${target.id} as it is.${hint}`,
+  );
+}

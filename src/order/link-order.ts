@@ -1,0 +1,93 @@
+// The order that links ask for: a target is there before it is named, and is not named when it goes.
+import { type Link, NEW_TO_NEW, NEW_TO_OLD, OLD_TO_NEW } from '../rules/index.js';
+import { type Choices, chosen } from './choices.js';
+import type { Baseline } from './defaults.js';
+import { type Basis, demand } from './graph.js';
+import { type Hold, holdSentence } from './holds.js';
+import type { Releases } from './release.js';
+import { linkReason, rulesOf, type Situation } from './situation.js';
+import type { Timeline, Timelines } from './timeline.js';
+
+function isNew({ object }: Timeline): boolean {
+  return object.action === 'create' || object.action === 'replace';
+}
+
+/** The links that have a changing object at some end, by the rules that `wanted` picks. */
+export function changingLinks(situation: Situation, wanted: (rule: Link['rule']) => boolean = () => true): Link[] {
+  return rulesOf(situation, 'link')
+    .filter((rule) => wanted(rule) && [...rule.from, ...rule.to].some(({ type }) => situation.changing.has(type)))
+    .flatMap((rule) => situation.world.links(rule));
+}
+
+/** How firmly a demand can rest on a match. Undefined if the match is doubtful and has been given up. */
+export function basisFor(choices: Choices, doubtful: boolean, id: () => string, sure: Basis): Basis | undefined {
+  if (!doubtful) return sure;
+  return chosen(choices, 'ignore', id()) ? undefined : { kind: 'doubt', id: id() };
+}
+
+export function linkId({ rule, source, target }: Link): string {
+  return JSON.stringify([rule.name, source.id, target.id]);
+}
+
+export function addCreateOrder(situation: Situation, { graph, timelines }: Baseline, choices: Choices): void {
+  for (const link of changingLinks(situation)) {
+    if (!(link.pairs & NEW_TO_NEW)) continue;
+    const [source, target] = [timelines.get(link.source.id)!, timelines.get(link.target.id)!];
+    if (source.write === undefined || target.write === undefined) continue;
+    const arrives = isNew(target) || !(link.pairs & NEW_TO_OLD);
+    const attaches =
+      isNew(source) || !(link.pairs & OLD_TO_NEW) || source.shape.stages?.[0]?.interim.purpose === 'detach';
+    const doubtful = ((link.ambiguous | link.uncertain) & NEW_TO_NEW) !== 0;
+    const basis = arrives && attaches && basisFor(choices, doubtful, () => linkId(link), { kind: 'link' });
+    if (!basis) continue;
+    const reason = linkReason(link, `${link.source.id} names ${link.target.id}, so that comes first.`);
+    demand(graph, target.write, source.write, reason, basis);
+  }
+}
+
+/** The deletes that really end an object: its own, or those of the containers that it goes with. */
+function endsOf(timelines: Timelines, id: string): number[] {
+  const ends: number[] = [];
+  const reached = new Set([id]);
+  for (const next of reached) {
+    const { shape, remove } = timelines.get(next)!;
+    if (!shape.sweptBy) ends.push(remove!);
+    for (const container of shape.sweptBy ?? []) reached.add(container.id);
+  }
+  return ends;
+}
+
+function addHold({ graph, timelines }: Baseline, choices: Choices, releases: Releases, hold: Hold): void {
+  const [source, target] = [timelines.get(hold.source.id)!, timelines.get(hold.target.id)!];
+  const reason = linkReason(hold.link, holdSentence(hold));
+  const basis = basisFor(choices, hold.doubtful, () => hold.id, { kind: 'hold', id: hold.id });
+  const way = releases.ways.get(hold.id);
+  if (!basis) return;
+  // Until the old target is gone, the same value would name it again.
+  const reattaches = hold.stays && hold.successor && (isNew(source) || way === 'detach');
+  if (reattaches) demand(graph, target.remove!, source.write!, reason, basis);
+  if (way === undefined) return;
+
+  if (hold.link.rule.contained && source.shape.sweptBy?.includes(hold.target)) {
+    const sweep: Basis = { kind: 'sweep', object: hold.source.id };
+    demand(graph, target.remove!, source.remove!, reason, sweep);
+    // If the apply stops between the two, a refresh could take the new container for the old contents.
+    if (hold.stays && hold.successor === hold.target) demand(graph, source.remove!, target.write!, reason, sweep);
+    return;
+  }
+  const letGo = way === 'detach' ? source.interims[0]! : (source.remove ?? source.write!);
+  for (const end of endsOf(timelines, hold.target.id)) demand(graph, letGo, end, reason, basis);
+  if (releases.hurried.has(hold.target.id) && hold.source.action === 'replace' && hold.successor === hold.target) {
+    const downtime: Basis = { kind: 'downtime', object: hold.target.id };
+    demand(graph, target.write!, source.remove!, reason, downtime);
+    demand(graph, source.write!, target.remove!, reason, downtime);
+  }
+}
+
+export function addDeleteOrder(baseline: Baseline, holds: readonly Hold[], choices: Choices, releases: Releases): void {
+  for (const [object, reason] of releases.createFirst) {
+    const { write, remove } = baseline.timelines.get(object)!;
+    demand(baseline.graph, write!, remove!, reason, { kind: 'create-first', object });
+  }
+  for (const hold of holds) addHold(baseline, choices, releases, hold);
+}

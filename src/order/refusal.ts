@@ -1,0 +1,104 @@
+// Saying why there is no schedule, and what the user can do.
+import type { Diagnostic } from '../diag/index.js';
+import type { Baseline } from './defaults.js';
+import { type Arc, type Cause, isJoin } from './graph.js';
+import type { Join, RuleReason, Step } from './schedule.js';
+import type { Problem, Situation } from './situation.js';
+
+const MOST_PROBLEMS = 10;
+const MOST_STEPS = 12;
+
+function cited({ rule, value }: RuleReason): string {
+  return value === undefined ? `rule ${rule}` : `rule ${rule}, by the value ${JSON.stringify(value)}`;
+}
+
+function lastResort(rules: readonly string[]): string {
+  const names = [...new Set(rules)].map((name) => `"${name}"`);
+  return `If ${names.length > 1 ? 'a' : 'the'} rule is wrong here, put disable = [${names.join(', ')}] in a *.ordo.hcl file of the root module, or use -rules=off.`;
+}
+
+function paragraphs(...parts: (string | readonly string[])[]): string {
+  return parts
+    .map((part) => (typeof part === 'string' ? part : part.map((line) => `  ${line}`).join('\n')))
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function problemDiagnostics(problems: readonly Problem[]): Diagnostic[] {
+  const distinct = [
+    ...new Map(problems.map((problem) => [problem.reason.objects + problem.reason.text, problem])).values(),
+  ];
+  const diagnostics = distinct
+    .slice(0, MOST_PROBLEMS)
+    .map(({ summary, rule, reason, notes = [], wayOut }): Diagnostic => {
+      const facts = [`${reason.objects.join(' and ')}: ${cited(reason)}`, ...notes];
+      const detail = paragraphs(reason.text, facts, wayOut, lastResort([rule.name]));
+      return {
+        severity: 'error',
+        summary,
+        detail,
+        address: reason.objects[0],
+        range: rule.namespace.pack ? undefined : rule.range,
+      };
+    });
+  const more = distinct.length - diagnostics.length;
+  return more > 0
+    ? [...diagnostics, { severity: 'error', summary: `${more} more of the plan's changes break a rule` }]
+    : diagnostics;
+}
+
+export function stepName(node: Step | Join): string {
+  if (node.action === 'join') return '';
+  return `${node.action} ${node.object}${node.interim ? ` (${node.interim.purpose})` : ''}`;
+}
+
+const DEFAULT_CAUSES = {
+  reference: 'which refers to it',
+  replace: 'which replaces it',
+  stored: 'by the dependencies in the state',
+  create_before_destroy: 'because of create_before_destroy',
+};
+
+function causeText(cause: Cause): string {
+  if (cause.kind === 'rule') return `by ${cited(cause.reason)}. ${cause.reason.text}`;
+  return cause.kind === 'data' ? 'which needs a value that is not known until then.' : `${DEFAULT_CAUSES[cause.why]}.`;
+}
+
+function wayOutOf({ byId }: Situation, { graph }: Baseline, cycle: readonly Arc[]): string {
+  const steps = cycle.flatMap(({ to }) => (isJoin(graph, to) ? [] : [graph.nodes[to] as Step]));
+  const advice = ['Split the change into two applies, so that only some of these steps are in each.'];
+  if (cycle.some(({ cause }) => cause.kind === 'default' && cause.why === 'create_before_destroy')) {
+    advice.push('Or remove create_before_destroy, which also spreads from whatever depends on an object.');
+  }
+  if (cycle.some(({ cause }) => cause.kind === 'rule' && cause.basis.kind === 'claim'))
+    advice.push('Or give one of the objects a key that is free.');
+  const pinned = steps.find(({ object }) => byId.get(object)!.pinned);
+  if (pinned)
+    advice.push(`${pinned.object} keeps its place among references because it has a provisioner or a postcondition.`);
+  return advice.join(' ');
+}
+
+export function cycleDiagnostic(
+  situation: Situation,
+  baseline: Baseline,
+  cycle: readonly Arc[],
+  notes: readonly string[] = [],
+): Diagnostic {
+  const { graph } = baseline;
+  const arrivals = cycle.filter(({ to }) => !isJoin(graph, to));
+  const lines = arrivals.map(
+    ({ to, cause }, i) =>
+      `${stepName(graph.nodes[arrivals.at(i - 1)!.to]!)} comes before ${stepName(graph.nodes[to]!)}, ${causeText(cause)}`,
+  );
+  const shown =
+    lines.length > MOST_STEPS ? [...lines.slice(0, MOST_STEPS), `… and ${lines.length - MOST_STEPS} more.`] : lines;
+  const rules = cycle.flatMap(({ cause }) => (cause.kind === 'rule' ? [cause.reason.rule] : []));
+  const detail = paragraphs(
+    'These steps wait for each other:',
+    shown,
+    notes.slice(0, MOST_STEPS),
+    wayOutOf(situation, baseline, cycle),
+    rules.length > 0 ? lastResort(rules) : '',
+  );
+  return { severity: 'error', summary: rules.length > 0 ? 'No safe order' : 'Cycle', detail };
+}

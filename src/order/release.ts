@@ -1,0 +1,137 @@
+// How each holder lets go of a target that is deleted, and the steps that this takes.
+import { type Release, whyNotBoth } from '../rules/index.js';
+import type { Value } from '../value/index.js';
+import { type Choices, chosen, type Way } from './choices.js';
+import { detached } from './detach.js';
+import { type Hold, holdProblem, holdSentence, isEnding, strandedProblem } from './holds.js';
+import type { OrderObject } from './input.js';
+import type { RuleReason } from './schedule.js';
+import { linkReason, type Problem, rulesOf, type Situation, whyNotReplaceable, whyUntouchable } from './situation.js';
+import { deletesLast } from './timeline.js';
+
+export interface Releases {
+  /** By the hold's id. A hold that nothing can be done about has none. */
+  readonly ways: Map<string, Way>;
+  readonly createFirst: Map<string, RuleReason>;
+  /** The targets that are created first so that a replaced holder is down only briefly. */
+  readonly hurried: Set<string>;
+  readonly detached: Map<string, { readonly value: Value; readonly holds: readonly Hold[] }>;
+  readonly sweptBy: Map<string, OrderObject[]>;
+  readonly replace: Map<string, RuleReason>;
+  readonly problems: Problem[];
+}
+
+/** Whether the source's own update cannot come before the target's delete as things stand. */
+export function isStuck({ source, target, stays, successor }: Hold): boolean {
+  return !isEnding(source) && (stays || (successor === target && !deletesLast(target)));
+}
+
+/** The ways to try, in order. */
+export function waysOf(hold: Hold): readonly Way[] {
+  if (isEnding(hold.source)) return ['first'];
+  const release: readonly Release[] = hold.doubtful ? [] : (hold.link.rule.holds?.release ?? ['replace']);
+  return isStuck(hold) ? release : ['first', ...release];
+}
+
+export function whyNotCreateFirst(situation: Situation, choices: Choices, { target, stays }: Hold): string | undefined {
+  if (target.action !== 'replace') return `${target.id} has no replacement to create first`;
+  if (deletesLast(target) && !stays) return `${target.id} is already created first`;
+  const claims = rulesOf(situation, 'claim').filter(
+    (rule) => rule.types.includes(target.addr.type) && situation.world.sees(rule, target),
+  );
+  const clash = stays ? 'the new one is named by the same value' : whyNotBoth(target, claims);
+  if (clash) return `${target.id} cannot be created before it is deleted: ${clash}`;
+  if (target.pinned) return `${target.id} has a provisioner or a postcondition`;
+  return chosen(choices, 'delete-first', target.id) && `creating ${target.id} first conflicts with other steps`;
+}
+
+/** Takes the way, or says why it is closed. */
+function take(situation: Situation, choices: Choices, releases: Releases, hold: Hold, way: Way): string | undefined {
+  const { link, source, target } = hold;
+  const closed = chosen(choices, `not-${way}`, hold.id)?.why;
+  if (closed || way === 'first') return closed;
+  if (way === 'replace') {
+    const why = whyNotReplaceable(situation, source);
+    const sentence = `${holdSentence(hold)} So ${source.id} is replaced with it.`;
+    if (!why && !releases.replace.has(source.id)) releases.replace.set(source.id, linkReason(link, sentence));
+    return why;
+  }
+  if (source.excluded) return `${source.id} is left out by -target or -exclude`;
+  if (way === 'update') {
+    const why = whyNotCreateFirst(situation, choices, hold);
+    if (!why) createFirst(releases, hold);
+    return why;
+  }
+  const earlier = releases.detached.get(source.id);
+  const value = whyUntouchable(situation, source) ?? detached(source, earlier?.value ?? source.before, link);
+  if (typeof value === 'string') return value;
+  releases.detached.set(source.id, { value, holds: [...(earlier?.holds ?? []), hold] });
+  return undefined;
+}
+
+function createFirst(releases: Releases, hold: Hold): void {
+  const reason = linkReason(hold.link, `${holdSentence(hold)} So the new one is created first.`);
+  if (!releases.createFirst.has(hold.target.id)) releases.createFirst.set(hold.target.id, reason);
+}
+
+function wayOutOf({ source, target, stays, link }: Hold): string {
+  if (source.excluded) return `Include ${source.id} in this plan.`;
+  if (link.rule.contained)
+    return `Keep ${target.id} as it is, or let ${source.id} be replaced: plan with -replace='${source.id}'.`;
+  const alongside = `If the old and the new ${target.id} can exist together${stays ? ' under different names' : ''}, give it create_before_destroy.`;
+  return `First apply a configuration in which ${source.id} does not use ${target.id}. ${target.action === 'replace' ? alongside : ''}`.trim();
+}
+
+function release(situation: Situation, choices: Choices, releases: Releases, hold: Hold): void {
+  const notes: string[] = [];
+  for (const way of waysOf(hold)) {
+    const why = take(situation, choices, releases, hold, way);
+    if (why === undefined) return void releases.ways.set(hold.id, way);
+    if (way !== 'first') notes.push(`${way}: ${why}.`);
+  }
+  if (!hold.doubtful) releases.problems.push(holdProblem(hold, wayOutOf(hold), notes));
+}
+
+/** Replaced contents go with their container, so that they are still there if its delete fails. */
+function isSwept(
+  { mode }: Situation,
+  choices: Choices,
+  releases: Releases,
+  { link, source, successor }: Hold,
+): boolean {
+  const ownWay =
+    source.pinned ||
+    deletesLast(source) ||
+    releases.createFirst.has(source.id) ||
+    chosen(choices, 'own-delete', source.id);
+  return link.rule.contained && mode === 'on' && successor !== undefined && !ownWay;
+}
+
+export function releasesFor(situation: Situation, holds: readonly Hold[], choices: Choices): Releases {
+  const releases: Releases = {
+    ways: new Map(),
+    createFirst: new Map(),
+    hurried: new Set(),
+    detached: new Map(),
+    sweptBy: new Map(),
+    replace: new Map(),
+    problems: [],
+  };
+  for (const hold of holds) {
+    const stranded = strandedProblem(hold);
+    if (stranded) releases.problems.push(stranded);
+    else if (hold.present) release(situation, choices, releases, hold);
+  }
+  const replaced = holds.filter(({ source, present, doubtful }) => source.action === 'replace' && present && !doubtful);
+  for (const hold of replaced) {
+    const { link, target, successor } = hold;
+    if (!link.rule.holds || successor !== target || chosen(choices, 'unhurried', target.id)) continue;
+    if (whyNotCreateFirst(situation, choices, hold)) continue;
+    createFirst(releases, hold);
+    releases.hurried.add(target.id);
+  }
+  for (const { source, target } of replaced.filter((hold) => isSwept(situation, choices, releases, hold))) {
+    releases.sweptBy.set(source.id, [...(releases.sweptBy.get(source.id) ?? []), target]);
+  }
+  return releases;
+}

@@ -1,0 +1,131 @@
+// The ways to untie a knot: each changes one of the arcs on its shortest cycle.
+import type { Conflict } from './attempt.js';
+import { type Choices, chosen, type Move } from './choices.js';
+import type { Tenure } from './claim-order.js';
+import type { Baseline } from './defaults.js';
+import type { Arc } from './graph.js';
+import type { Hold } from './holds.js';
+import type { Knot } from './overturn.js';
+import { cycleDiagnostic } from './refusal.js';
+import { type Releases, waysOf } from './release.js';
+import type { Situation } from './situation.js';
+import { spareFinder } from './spare.js';
+import { splitsOf } from './split.js';
+import { stageOf, whyNotStage, withPart } from './stages.js';
+
+export interface Scene {
+  readonly situation: Situation;
+  readonly baseline: Baseline;
+  readonly holds: readonly Hold[];
+  readonly choices: Choices;
+  readonly releases: Releases;
+  readonly tenures: ReadonlyMap<string, readonly Tenure[]>;
+}
+
+const MILDEST_FIRST: readonly Move['kind'][] = [
+  'ignore',
+  'unhurried',
+  'own-delete',
+  'spare',
+  'split',
+  'delete-first',
+  'not-first',
+  'not-update',
+  'not-detach',
+];
+
+/** A knot with more demands than this has one repair made to all of them at once, since each try costs a whole graph. */
+const LARGE = 100;
+/** How many members of a ring are looked at for a spare. */
+const RING = 50;
+
+type Moves = (arc: Arc) => Move[];
+
+function takeBack({ baseline, holds, releases }: Scene): Moves {
+  const byId = new Map(holds.map((hold) => [hold.id, hold]));
+  return ({ cause }) => {
+    const basis = cause.kind === 'rule' ? cause.basis : undefined;
+    if (basis?.kind === 'doubt') return [{ kind: 'ignore', id: basis.id }];
+    if (basis?.kind === 'downtime') return [{ kind: 'unhurried', id: basis.object }];
+    if (basis?.kind === 'sweep') return [{ kind: 'own-delete', id: basis.object }];
+    if (basis?.kind === 'create-first') {
+      return [{ kind: releases.hurried.has(basis.object) ? 'unhurried' : 'delete-first', id: basis.object }];
+    }
+    if (basis?.kind !== 'hold') return [];
+    const [hold, way] = [byId.get(basis.id)!, releases.ways.get(basis.id)];
+    const swept = [hold.source, hold.target].filter(({ id }) => baseline.timelines.get(id)!.shape.sweptBy);
+    const moves = swept.map(({ id }): Move => ({ kind: 'own-delete', id }));
+    if (way === undefined || way === waysOf(hold).at(-1)) return moves;
+    return [
+      ...moves,
+      { kind: `not-${way}`, id: hold.id, why: `with it, ${hold.source.id} still cannot let go in time` },
+    ];
+  };
+}
+
+function isFeasible({ situation }: Scene, { kind, id, values, reason }: Move & { kind: 'spare' | 'split' }): boolean {
+  const object = situation.byId.get(id)!;
+  const value = values.reduce((result, edit) => withPart(result, edit.names, edit.value), object.before);
+  return whyNotStage(situation, object, object.before, stageOf(object, kind, value, reason)) === undefined;
+}
+
+function splitsIn(scene: Scene, { shortest, demands }: Knot): Move[] {
+  const { situation, choices } = scene;
+  const leads = (arcs: readonly Arc[]) =>
+    arcs.flatMap(({ cause }) =>
+      cause.kind === 'rule' && cause.basis.kind === 'invariant' ? [{ ...cause.basis, reason: cause.reason }] : [],
+    );
+  const all = leads(demands);
+  // One split of a target serves all of its sources.
+  const isTarget = ({ object, reason }: (typeof all)[number]): number => Number(reason.objects[1] === object);
+  return leads(shortest)
+    .filter(({ object }) => !chosen(choices, 'split', object))
+    .slice(0, RING)
+    .sort((a, b) => isTarget(b) - isTarget(a))
+    .flatMap(({ object, reads, reason }) => {
+      const together = all.flatMap((lead) => (lead.object === object ? lead.reads : []));
+      return splitsOf(
+        situation,
+        situation.byId.get(object)!,
+        [together, reads, ...reads.map((names) => [names])],
+        reason,
+      );
+    })
+    .filter((move) => isFeasible(scene, move));
+}
+
+export function repairsFor(scene: Scene, knots: readonly Knot[]): Conflict[] {
+  const { situation, baseline, choices, tenures } = scene;
+  const findSpare = spareFinder(situation, tenures);
+  const retreats = takeBack(scene);
+  const taken = new Set<string>();
+
+  function sparesIn({ shortest }: Knot, notes: Set<string>): Move[] {
+    const holders = shortest.flatMap(({ cause }) => {
+      const basis = cause.kind === 'rule' ? cause.basis : undefined;
+      if (basis?.kind !== 'claim' || chosen(choices, 'spare', basis.object)) return [];
+      return tenures.get(basis.key)!.find(({ object, from }) => object.id === basis.object && from === undefined) ?? [];
+    });
+    const spares = holders.slice(0, RING).flatMap((tenure) => {
+      const spare = findSpare(tenure, taken);
+      if (typeof spare !== 'string' && isFeasible(scene, spare.move)) return [spare];
+      notes.add(`spare: ${typeof spare === 'string' ? spare : `${tenure.object.id} cannot step aside in place`}.`);
+      return [];
+    });
+    const moves = spares.sort((a, b) => a.passes - b.passes).map(({ move }) => move);
+    for (const token of moves[0]?.takes ?? []) taken.add(token);
+    return moves;
+  }
+
+  return knots.map((knot) => {
+    const notes = new Set<string>();
+    const moves = [...knot.shortest.flatMap(retreats), ...sparesIn(knot, notes), ...splitsIn(scene, knot)];
+    moves.sort((a, b) => MILDEST_FIRST.indexOf(a.kind) - MILDEST_FIRST.indexOf(b.kind));
+    const alike =
+      knot.demands.length > LARGE ? knot.demands.flatMap(retreats).filter(({ kind }) => kind === moves[0]?.kind) : [];
+    return {
+      options: [...(alike.length > 0 ? [alike] : []), ...moves.map((move) => [move])],
+      describe: () => [cycleDiagnostic(situation, baseline, knot.shortest, [...notes])],
+    };
+  });
+}
