@@ -11,11 +11,14 @@ export function run(command, args, options) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
+export function npm(...args) {
+  run('npm', [...args, '--no-audit', '--no-fund'], { shell: process.platform === 'win32' });
+}
+
 export function installDependencies() {
   if (existsSync(new URL('../node_modules/esbuild', import.meta.url))) return;
-  run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], {
-    shell: process.platform === 'win32',
-  });
+  // Under `npm install --global` or `npm pack --dry-run`, those flags are in the environment.
+  npm('ci', '--global=false', '--dry-run=false', '--include=dev', '--ignore-scripts');
 }
 
 export function build() {

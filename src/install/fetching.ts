@@ -1,4 +1,5 @@
 // The half of this layer that can download. See index.ts.
+import { setMaxListeners } from 'node:events';
 import { loadCliConfig } from './cli-config/load.js';
 import type { Session } from './context.js';
 
@@ -14,5 +15,7 @@ export { type Needs, spellingOf } from './providers/wanted.js';
 export function openSession(context: Omit<Session, 'config' | 'signal'>, signal?: AbortSignal): Session {
   const config = loadCliConfig(context);
   for (const diagnostic of config.warnings) context.emit({ type: 'warning', diagnostic });
+  // Every transfer in progress listens to it.
+  if (signal) setMaxListeners(0, signal);
   return { ...context, config, signal };
 }

@@ -1,5 +1,6 @@
 import http, { type IncomingMessage } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
+import querystring from 'node:querystring';
 import type { SecureContextOptions } from 'node:tls';
 import { VERSION } from '../version.js';
 import { type Env, proxyFor } from './proxy.js';
@@ -27,34 +28,37 @@ function failure(message: string, code: string): Error {
   return Object.assign(new Error(message), { code });
 }
 
-function basic({ username, password }: URL): string {
-  return `Basic ${Buffer.from(`${decodeURIComponent(username)}:${decodeURIComponent(password)}`).toString('base64')}`;
+/** A URL's user and password as a header. Node's own decoding of them throws on a stray `%`. */
+function credentialsOf({ username, password }: URL, header: string): Record<string, string> {
+  const pair = Buffer.from(`${querystring.unescape(username)}:${querystring.unescape(password)}`);
+  return username || password ? { [header]: `Basic ${pair.toString('base64')}` } : {};
 }
 
 async function route({ url, env, headers, tls }: HttpRequest, signal: AbortSignal): Promise<[URL, RequestOptions]> {
   const secure = url.protocol === 'https:';
+  const target = new URL(redactUrl(url) + url.search);
   const options = {
-    headers: { 'user-agent': `ordo/${VERSION}`, ...headers },
+    headers: { 'user-agent': `ordo/${VERSION}`, ...credentialsOf(url, 'authorization'), ...headers },
     ...(secure && (tls ?? { secureContext: trustOf(env) })),
   };
   const address = proxyFor(url, env);
-  if (!address) return [url, options];
+  if (!address) return [target, options];
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
     throw failure('the proxy in HTTPS_PROXY or HTTP_PROXY must be an http:// or https:// URL', 'EPROXY');
   }
-  const proxy = new URL(address);
-  const toProxy = proxy.protocol === 'https:' ? { secureContext: trustOf(env) } : {};
+  const proxy = new URL(new URL(address).origin);
+  const toProxy = {
+    headers: credentialsOf(new URL(address), 'proxy-authorization'),
+    ...(proxy.protocol === 'https:' && { secureContext: trustOf(env) }),
+  };
   if (secure) {
     const { HttpsProxyAgent } = await import('https-proxy-agent');
-    return [url, { ...options, agent: new HttpsProxyAgent(proxy, { ...toProxy, signal }) }];
+    return [target, { ...options, agent: new HttpsProxyAgent(proxy, { ...toProxy, signal }) }];
   }
-  const forwarded = {
-    ...(url.username && { authorization: basic(url) }),
-    ...(proxy.username && { 'proxy-authorization': basic(proxy) }),
-    ...options.headers,
-    host: url.host,
-  };
-  return [new URL(proxy.origin), { ...toProxy, path: redactUrl(url) + url.search, headers: forwarded }];
+  return [
+    proxy,
+    { ...toProxy, path: target.href, headers: { ...toProxy.headers, ...options.headers, host: url.host } },
+  ];
 }
 
 /** One exchange, through the environment's proxy. Follows no redirect. Every failure is an error with a `code`. */

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { messageOf } from '../../diag/index.js';
+import { messageOf, warning } from '../../diag/index.js';
 import { normalHost } from '../cli-config/load.js';
 import type { Env, Session } from '../context.js';
 import { namesIn, readSource } from '../files.js';
@@ -16,7 +16,7 @@ function environmentToken(env: Env, host: string): string | undefined {
   return Object.entries(env).find(([name]) => name.startsWith('TF_TOKEN_') && normalHost(hostIn(name)) === host)?.[1];
 }
 
-async function helperToken({ config, env, signal }: Session, host: string): Promise<string | undefined> {
+async function helperToken({ config, env, signal, emit }: Session, host: string): Promise<string | undefined> {
   if (!config.credentialsHelper) return undefined;
   const program = `terraform-credentials-${config.credentialsHelper.name}`;
   const folders = cliConfigDirs(env).flatMap((dir) => [join(dir, 'plugins'), join(dir, 'plugins', PLATFORM)]);
@@ -25,7 +25,11 @@ async function helperToken({ config, env, signal }: Session, host: string): Prom
       .filter((name) => name.replace(/(_v\d.*)?(\.exe)?$/, '') === program)
       .map((name) => join(dir, name)),
   );
-  if (!path) throw new Problem(`the credentials helper ${program} is not in ${folders[0]}`);
+  if (!path) {
+    const detail = `${program} is not in ${folders[0]}, so ${host} is asked without a token.`;
+    emit({ type: 'warning', diagnostic: warning('Missing credentials helper', detail) });
+    return undefined;
+  }
   try {
     const { stdout } = await promisify(execFile)(path, [...config.credentialsHelper.args, 'get', host], {
       env,

@@ -138,10 +138,7 @@ export function download(session: Session, resource: Resource, path: string, wha
         yield chunk;
       }
     }
-    try {
-      await pipeline(response, counted, createWriteStream(path), { signal: session.signal });
-    } finally {
-      session.emit({ type: 'download', what, bytes, total, done: true });
-    }
+    await pipeline(response, counted, createWriteStream(path), { signal: session.signal });
+    session.emit({ type: 'download', what, bytes, total, done: true });
   });
 }

@@ -1,0 +1,103 @@
+// Installs ordo as its users do, from a packed archive and from a git URL, and runs the demo with each.
+// It works on a copy of the checkout, with every compiler turned off. Dependencies come from the npm registry.
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { installDependencies, root } from './setup.js';
+
+const CONSUMER = `import { type Event, openProject } from 'ordo';
+
+const events: Event[] = [];
+const project = openProject({ onEvent: (event) => events.push(event) });
+// @ts-expect-error The declarations must be real ones, not \`any\`.
+project.missing;
+await project.init();
+const run = await project.plan({});
+await run.apply({}).finally(() => run.close());
+const made: string[] = await project.listState();
+if (made.join() !== 'terraform_data.a') throw new Error(\`The state has \${made}.\`);
+`;
+
+const scratch = mkdtempSync(join(tmpdir(), 'ordo-package-'));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+
+// What `npm run` adds to the environment would point the commands below at the checkout.
+const inherited = Object.entries(process.env).filter(
+  ([name]) => !/^(npm_config_local_prefix|INIT_CWD|TF_.*)$/.test(name),
+);
+const env = { ...Object.fromEntries(inherited), CC: 'false', CXX: 'false', npm_config_prefer_offline: 'true' };
+
+function exec(cwd, command, ...args) {
+  try {
+    return execFileSync(command, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+  } catch (caught) {
+    console.error(`${command} ${args.join(' ')} failed:\n${caught.stdout ?? ''}${caught.stderr ?? caught.message}`);
+    process.exit(1);
+  }
+}
+
+function copyCheckout() {
+  const dir = join(scratch, 'source');
+  const names = exec(root, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
+  for (const name of names.filter((each) => each && existsSync(join(root, each)))) {
+    cpSync(join(root, name), join(dir, name));
+  }
+  exec(dir, 'git', 'init');
+  exec(dir, 'git', 'add', '.');
+  exec(
+    dir,
+    'git',
+    '-c',
+    'user.name=ordo',
+    '-c',
+    'user.email=ordo@example.test',
+    'commit',
+    '--no-gpg-sign',
+    '-m',
+    'Copy',
+  );
+  return dir;
+}
+
+/** Compiles and runs a program that imports the installed library. */
+function checkLibrary(dir, installed) {
+  mkdirSync(join(dir, 'node_modules'), { recursive: true });
+  symlinkSync(installed, join(dir, 'node_modules/ordo'));
+  writeFileSync(join(dir, 'main.tf'), 'resource "terraform_data" "a" {}\n');
+  writeFileSync(join(dir, 'use.mts'), CONSUMER);
+  const options = [
+    '--strict',
+    '--module',
+    'nodenext',
+    '--types',
+    'node',
+    '--typeRoots',
+    join(root, 'node_modules/@types'),
+  ];
+  exec(dir, process.execPath, join(root, 'node_modules/typescript/bin/tsc'), ...options, 'use.mts');
+  exec(dir, process.execPath, 'use.mjs');
+}
+
+function checkInstall(name, spec) {
+  const prefix = join(scratch, name);
+  exec(scratch, 'npm', 'install', '--global', '--prefix', prefix, '--no-audit', '--no-fund', spec);
+  const installed = join(prefix, 'lib/node_modules/ordo');
+  exec(scratch, process.execPath, join(installed, 'examples/demo.js'), join(prefix, 'bin/ordo'));
+  checkLibrary(join(prefix, 'consumer'), installed);
+  console.log(`ok  ${name}: the command runs the demo, and the library has its types`);
+}
+
+installDependencies();
+const source = copyCheckout();
+checkInstall('git', `git+${pathToFileURL(source)}`);
+exec(source, 'npm', 'pack', '--pack-destination', scratch);
+rmSync(source, { recursive: true });
+checkInstall(
+  'archive',
+  join(
+    scratch,
+    readdirSync(scratch).find((name) => name.endsWith('.tgz')),
+  ),
+);
