@@ -1,5 +1,5 @@
 // Flags as Go reads them: one dash or two, and none after the first argument.
-import { didYouMean, fail, parseDuration } from '../diag/index.js';
+import { didYouMean, fail } from '../diag/index.js';
 import { parseDuration } from '../duration.js';
 import type { Command, Flag, Flags } from './command.js';
 

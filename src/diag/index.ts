@@ -1,5 +1,4 @@
 export * from './diagnostic.js';
-export * from './duration.js';
 export * from './position.js';
 export * from './suggest.js';
 export * from './text.js';

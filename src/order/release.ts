@@ -47,7 +47,7 @@ export function whyNotCreateFirst(situation: Situation, choices: Choices, { targ
 
 /** Takes the way, or says why it is closed. */
 function take(situation: Situation, choices: Choices, releases: Releases, hold: Hold, way: Way): string | undefined {
-  const { link, source, target } = hold;
+  const { link, source } = hold;
   const closed = chosen(choices, `not-${way}`, hold.id)?.why;
   if (closed || way === 'first') return closed;
   if (way === 'replace') {

@@ -1,5 +1,6 @@
 // The arguments of a rule's block that are settled when it is read.
-import { didYouMean, fail, parseDuration } from '../diag/index.js';
+import { didYouMean, fail } from '../diag/index.js';
+import { parseDuration } from '../duration.js';
 import { type Block, type BodySpec, content, type Expr, keyword } from '../hcl/index.js';
 import { toSafeInteger, type Value } from '../value/index.js';
 import type { Namespace } from './model.js';
@@ -47,7 +48,8 @@ export function argumentsOf(body: Block['body'], spec: BodySpec, namespace: Pick
     strings,
     string: (name) => read(name, 'a string', text),
     choices: (name, allowed) => strings(name)?.map((word) => among(name, allowed, word)),
-    choice: (name, allowed) => read(name, 'a string', (value) => (value.kind === 'string' ? among(name, allowed, value.value) : undefined)),
+    choice: (name, allowed) =>
+      read(name, 'a string', (value) => (value.kind === 'string' ? among(name, allowed, value.value) : undefined)),
     flag: (name) => read(name, 'true or false', (value) => (value.kind === 'bool' ? value.value : undefined)) ?? false,
     count: (name) =>
       read(name, 'a whole number, zero or more', (value) => {
