@@ -24,7 +24,8 @@ export class Reader {
   }
 
   peek(): Token {
-    let token = this.ahead ?? this.scan();
+    if (this.ahead) return this.ahead;
+    let token = this.scan();
     while (token.type === 'newline' && !this.newlines) token = this.scan();
     this.ahead = token;
     return token;
@@ -39,14 +40,14 @@ export class Reader {
   }
 
   take(): Token {
-    const token = this.peek();
+    const token = this.ahead ?? this.peek();
     this.ahead = undefined;
     this.end = token.end;
     return token;
   }
 
   sees(type: TokenType): boolean {
-    return this.peek().type === type;
+    return (this.ahead ?? this.peek()).type === type;
   }
 
   seesWord(word: string): boolean {

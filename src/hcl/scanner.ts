@@ -40,14 +40,8 @@ type Context =
 const BRACES: Context = { kind: 'braces' };
 const SEQUENCE: Context = { kind: 'sequence' };
 
-// biome-ignore format: a table
-const PUNCTUATION: readonly Punctuation[] = [
-  '...', '::', '=>', '==', '!=', '<=', '>=', '&&', '||',
-  '[', ']', '(', ')', ',', '.', '?', ':', '=', '!', '<', '>', '+', '-', '*', '/', '%',
-];
-/** By first character, longest first. */
-const PUNCTUATION_AT = new Map(PUNCTUATION.map(([first]) => [first, PUNCTUATION.filter((p) => p[0] === first)]));
-
+const BLANKS = /[ \t]+/y;
+const PUNCTUATION = /\.\.\.|::|=>|[=!<>]=|&&|\|\||[[\](),.?:=!<>+*/%-]/y;
 const NUMBER = /\d(?:\.*(?:\d+|[eE][+-]?\d)){0,8}/y;
 const QUOTED_STOP = /["\\$%\r\n]/g;
 const LINE_STOP = /[$%\n]/g;
@@ -70,7 +64,7 @@ export class Scanner {
   }
 
   next(): Token {
-    const context = this.contexts.at(-1);
+    const context = this.contexts[this.contexts.length - 1];
     switch (context?.kind) {
       case 'quoted':
         return this.inQuotes(context.start);
@@ -95,11 +89,15 @@ export class Scanner {
 
   private inCode(): Token {
     const { text } = this;
-    let at = this.at;
-    while (at < text.length && (text[at] === ' ' || text[at] === '\t')) at++;
-    this.at = at;
+    if (text[this.at] === ' ' || text[this.at] === '\t') {
+      BLANKS.lastIndex = this.at;
+      BLANKS.test(text);
+      this.at = BLANKS.lastIndex;
+    }
+    const { at } = this;
     if (at === text.length) return this.take('end', at);
     const character = text[at]!;
+    if (character >= 'a' && character <= 'z') return this.take('name', identifierEnd(text, at));
     switch (character) {
       case '\n':
         return this.take('newline', at + 1);
@@ -133,9 +131,9 @@ export class Scanner {
 
   private word(first: string): Token {
     const { text, at } = this;
-    for (const candidate of PUNCTUATION_AT.get(first) ?? []) {
-      if (text.startsWith(candidate, at)) return this.take(candidate, at + candidate.length);
-    }
+    PUNCTUATION.lastIndex = at;
+    if (PUNCTUATION.test(text))
+      return this.take(text.slice(at, PUNCTUATION.lastIndex) as Punctuation, PUNCTUATION.lastIndex);
     if (first >= '0' && first <= '9') {
       NUMBER.lastIndex = at;
       NUMBER.test(text);

@@ -23,6 +23,7 @@ export function readTemplate(reader: Reader, open?: Token): Expr {
   if (open?.type === 'openHeredoc' && reader.text(open)[2] === '-') removeIndent(pieces);
   const only = pieces.length === 1 ? pieces[0] : undefined;
   if (only?.kind === 'value') return { kind: 'wrapped', inner: only.expr, range };
+  if (only?.kind === 'text') return literal(only.text, range);
   if (pieces.every((piece) => piece.kind === 'text')) return literal(pieces.map((piece) => piece.text).join(''), range);
   const pending = pieces.reverse();
   const parts = nest(pending);

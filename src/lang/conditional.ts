@@ -23,7 +23,7 @@ import {
 } from '../value/index.js';
 import { compute } from './evaluate.js';
 import type { Evaluation } from './evaluation.js';
-import { sizeOf } from './memo.js';
+import { sizeOf, WORTH_REMEMBERING } from './memo.js';
 import { boundsOf } from './operators.js';
 import type { Scope } from './scope.js';
 
@@ -34,7 +34,8 @@ export function conditional(expr: ExprOf<'conditional'>, scope: Scope, run: Eval
   const yes = run.attempt(() => compute(expr.whenTrue, scope, run));
   const no = run.attempt(() => compute(expr.whenFalse, scope, run));
   run.work += sizeOf(yes.value) + sizeOf(no.value);
-  const type = resultType(yes.value, no.value);
+  const unified = unifiedOnce(yes.value, no.value);
+  const { type } = unified;
   if (!type) {
     const secret = run.isSecret(yes.value.deepMarks | no.value.deepMarks);
     const detail = (): string => (secret ? '' : ` ${difference(yes.value.type, no.value.type)}.`);
@@ -51,14 +52,30 @@ export function conditional(expr: ExprOf<'conditional'>, scope: Scope, run: Eval
   if (condition?.kind !== 'bool') return unknownValue(type);
   const taken = run.keep(condition.value ? yes : no);
   const arm = condition.value ? expr.whenTrue : expr.whenFalse;
-  const result = run.convert(
-    taken,
-    type,
-    INCONSISTENT,
-    'This does not convert to the type of the other result',
-    arm.range,
-  );
-  return withMarks(result ? inheritWaits(result, [taken]) : unknownValue(type), marks);
+  const subject = 'This does not convert to the type of the other result';
+  const result = unified.converted?.get(taken) ?? run.convert(taken, type, INCONSISTENT, subject, arm.range);
+  if (!result) return unknownValue(type);
+  unified.converted?.set(taken, result);
+  return withMarks(inheritWaits(result, [taken]), marks);
+}
+
+interface Unified {
+  readonly type: Type | undefined;
+  readonly converted?: WeakMap<Value, Value>;
+}
+
+const unifiedByArm = new WeakMap<Value, Unified & { readonly other: Type }>();
+
+/** In `each.value.on ? local.all : []` the condition differs for each instance, but the work on the large arm does not. */
+function unifiedOnce(a: Value, b: Value): Unified {
+  const [large, small] = sizeOf(a) >= sizeOf(b) ? [a, b] : [b, a];
+  if (sizeOf(large) < WORTH_REMEMBERING || small.type.kind === 'dynamic') return { type: resultType(a, b) };
+  let unified = unifiedByArm.get(large);
+  if (!unified || !typesEqual(unified.other, small.type)) {
+    unified = { type: resultType(a, b), converted: new WeakMap(), other: small.type };
+    unifiedByArm.set(large, unified);
+  }
+  return unified;
 }
 
 function resultType(a: Value, b: Value): Type | undefined {

@@ -218,6 +218,15 @@ test('a costly part is computed once for the same inputs, and again for others',
   assert.equal(callsFor('[for x in all : uuid(x.n)][i]'), 10_000);
 });
 
+test('a large arm of a conditional is converted once for each type of the other', () => {
+  const large = bind(scope, new Map([['all', fromNative(Array.from({ length: 100 }, (_, i) => i))]]));
+  const [first, second, other] = ['true ? all : []', '1 > 0 ? all : []', 'true ? all : ["a"]'].map((text) =>
+    evaluate(parse(text), large),
+  );
+  assert.equal(first, second);
+  assert.deepEqual([describeType(first.type), describeType(other.type)], ['list of number', 'list of string']);
+});
+
 test('defaults fill optional attributes at every depth', () => {
   const { type, defaults } = typeConstraint(
     parse('map(object({ a = optional(number, 1), b = optional(list(object({ c = optional(bool, true) })), [{}]) }))'),

@@ -8,7 +8,7 @@ import type { LangFunction } from './function.js';
 import type { Scope } from './scope.js';
 
 /** Below this much work, computing again is about as quick as comparing the inputs. */
-const WORTH_REMEMBERING = 64;
+export const WORTH_REMEMBERING = 64;
 
 /** These read the clock, chance or the disk, or evaluate a template that may. */
 const IMPURE = /^(core::)?(uuid|timestamp|bcrypt|file\w*|template\w+)$/;
