@@ -49,7 +49,7 @@ export function forExpression(expr: ExprOf<'for'>, scope: Scope, run: Evaluation
 /** There is no value if a key or a condition is unknown. */
 function loop(expr: ExprOf<'for'>, collection: Value, scope: Scope, run: Evaluation): { value?: Value; marks: Marks } {
   let { marks } = collection;
-  if (collection.kind === 'unknown') return { marks: collection.type.kind === 'dynamic' ? 0 : marks };
+  if (collection.type.kind === 'dynamic') return { marks: 0 };
   const names = new Map<string, Value>();
   const inner = bind(scope, names);
   const enter = (key: Value, item: Value): void => {
@@ -60,9 +60,11 @@ function loop(expr: ExprOf<'for'>, collection: Value, scope: Scope, run: Evaluat
     // A condition that cannot work is an error even if the collection is empty.
     const before = run.problems.length;
     enter(UNKNOWN, UNKNOWN);
-    filter(expr.condition, inner, run);
+    const trial = filter(expr.condition, inner, run);
     if (run.problems.length > before) return { marks };
+    if (collection.kind === 'unknown') marks |= trial.marks;
   }
+  if (collection.kind === 'unknown') return { marks };
   const items: Value[] = [];
   const groups = new Map<string, Value[]>();
   let decided = true;

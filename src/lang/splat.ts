@@ -63,7 +63,10 @@ function overEach(source: Value, each: readonly Access[], range: Range, scope: S
   run.iterating |= marks;
   const items = source.items.map(apply);
   run.iterating = outer;
-  if (run.problems.length > before) return withMarks(UNKNOWN, marks);
+  if (run.problems.length > before) {
+    const failed = 'element' in type ? listOf(applyToType(type.element)) : tupleOf(memberTypes(type).map(applyToType));
+    return withMarks(unknownValue(failed), marks);
+  }
   if (!('element' in type)) return withMarks(tupleValue(items), marks);
   return withMarks(listValue(items, items.length === 0 ? applyToType(type.element) : undefined), marks);
 }

@@ -30,7 +30,11 @@ function ofAnyValue(run: (value: Value) => Value): LangFunction {
 }
 
 function converter(type: Type): LangFunction {
-  return ofAnyValue((value) => convertArgument(value, type, 0));
+  return ofAnyValue((value) => {
+    const converted = convertArgument(value, type, 0);
+    // The peers keep nothing of what was known about an unknown, not even the type of its elements.
+    return value.kind === 'unknown' ? { ...value, type, refinement: undefined } : converted;
+  });
 }
 
 function ephemeralAsNull(value: Value): Value {

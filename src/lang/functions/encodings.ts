@@ -56,7 +56,7 @@ function decodeUrl(text: string): string {
 }
 
 /** The library's own aliases, and what it knows that the peers refuse. */
-const NOT_IANA = /^(utf(8|16.*|-?7.*|-?32.*)|ucs.*|cesu.*|binary|base64|hex|ascii|\d+|cp125\d|win\d+)$/i;
+const NOT_IANA = /^(utf(8|16.*|-?7.*|-?32.*)|ucs.*|cesu.*|binary|base64|hex|ascii|\d+|cp125\d|win\d+|gb2312)$/i;
 
 function checkEncoding(name: string): void {
   if (NOT_IANA.test(name.trim()) || !iconv().encodingExists(name)) {

@@ -8,6 +8,7 @@ import {
   listValue,
   type Marks,
   memberTypes,
+  NUMBER,
   nullValue,
   type Type,
   tupleOf,
@@ -139,7 +140,7 @@ function chunk(args: readonly Value[]): Value {
   if (size < 0) throw new FunctionError('the size must not be negative', 1);
   const chunks: Value[] = [];
   for (let at = 0; at < items.length; at += size) chunks.push(sequenceOf(list.type, items.slice(at, at + size)));
-  return withMarks(listValue(chunks, list.type), list.marks);
+  return withMarks(listValue(chunks, list.type), ownMarks(args));
 }
 
 const reverse = defineFunction({
@@ -186,7 +187,7 @@ export const listFunctions: Functions = {
     run: flatten,
   }),
   chunklist: defineFunction({
-    parameters: [parameter('list', listOf(DYNAMIC), MARKED), numberParameter('size')],
+    parameters: [parameter('list', listOf(DYNAMIC), MARKED), parameter('size', NUMBER, MARKED)],
     returns: ([list]) => listOf(list!.type),
     notNull: true,
     run: chunk,

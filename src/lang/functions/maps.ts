@@ -2,7 +2,6 @@ import {
   childrenOf,
   DYNAMIC,
   listOf,
-  type MappingValue,
   mapOf,
   mapValue,
   memberTypes,
@@ -22,6 +21,8 @@ import { convertArgument, defineFunction, FunctionError } from '../function.js';
 import { ANYTHING, type Functions, MARKED, parameter, STRINGS, stringList, textOf, textsOf } from './define.js';
 import { checkOrdered, ownMarks, sequenceOf } from './lists.js';
 
+const AS_GIVEN = { allowUnknown: true, allowMarked: true };
+
 export function checkMapping({ type }: Value, argument: number): void {
   if (type.kind !== 'map' && type.kind !== 'object') throw new FunctionError('a map or object is required', argument);
 }
@@ -36,7 +37,7 @@ function mappingOf(type: Type, entries: Iterable<readonly [string, Value]>): Val
 }
 
 const keys = defineFunction({
-  parameters: [parameter('inputMap', DYNAMIC, { allowUnknown: true, allowMarked: true })],
+  parameters: [parameter('inputMap', DYNAMIC, AS_GIVEN)],
   returns([map]) {
     checkMapping(map!, 0);
     return map!.type.kind === 'map' ? STRINGS : tupleOf(memberTypes(map!.type).map(() => STRING));
@@ -63,7 +64,7 @@ function missingKey(key: Value): never {
 }
 
 const lookup = defineFunction({
-  parameters: [parameter('inputMap', DYNAMIC, MARKED), parameter('key', STRING, MARKED)],
+  parameters: [parameter('inputMap', DYNAMIC, AS_GIVEN), parameter('key', STRING, AS_GIVEN)],
   variadic: parameter('default', DYNAMIC, ANYTHING),
   returns(args) {
     const [map, key, fallback] = args as [Value, Value, Value?];
@@ -77,7 +78,7 @@ const lookup = defineFunction({
     return element!;
   },
   run([map, key, fallback], type) {
-    const found = (map as MappingValue).entries.get(textOf(key));
+    const found = 'entries' in map! && key!.known ? map.entries.get(textOf(key)) : unknownValue(type);
     return withMarks(found ?? convertArgument(fallback ?? missingKey(key!), type, 2), map!.marks | key!.marks);
   },
 });
@@ -124,7 +125,7 @@ function zip<T>(names: Value, items: readonly T[]): [string, T][] {
 }
 
 const zipmap = defineFunction({
-  parameters: [parameter('keys', STRINGS), parameter('values', DYNAMIC, MARKED)],
+  parameters: [parameter('keys', STRINGS, MARKED), parameter('values', DYNAMIC, MARKED)],
   returns([names, list]) {
     checkOrdered(list!, 1);
     if (list!.type.kind === 'list') return mapOf(list!.type.element);
@@ -132,7 +133,10 @@ const zipmap = defineFunction({
   },
   notNull: true,
   run: ([names, list], type) =>
-    withMarks(names!.known ? mappingOf(type, zip(names!, childrenOf(list!))) : unknownValue(type), list!.marks),
+    withMarks(
+      names!.known ? mappingOf(type, zip(names!, childrenOf(list!))) : unknownValue(type),
+      list!.marks | (names!.known ? names!.deepMarks : names!.marks),
+    ),
 });
 
 const transpose = defineFunction({

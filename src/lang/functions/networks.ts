@@ -44,7 +44,7 @@ function extended(network: Network, args: readonly Value[], index: number, least
 
 function subnet(args: readonly Value[]): Value {
   const network = networkArgument(textOf(args[0]));
-  const first = extended(network, args, 1, 0);
+  const first = extended(network, args, 1, -network.length);
   const offset = bigIntegerAt(args, 2) * sizeOf(first);
   if (offset < 0n || offset >= sizeOf(network)) {
     throw new FunctionError(`the subnet's number must be from 0 to ${sizeOf(network) / sizeOf(first) - 1n}`, 2);

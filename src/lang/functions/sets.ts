@@ -70,7 +70,7 @@ function productType(args: readonly Value[]): Type {
 function productBounds(args: readonly Value[]): Refinement | undefined {
   let most = 1;
   for (const arg of args) {
-    const [, length] = lengthRange(arg);
+    const length = arg.kind === 'set' && !hasKnownLength(arg) ? Infinity : lengthRange(arg)[1];
     most *= length;
     if (length > 1024 || most > 2048) return undefined;
   }

@@ -1,6 +1,6 @@
-import { NUMBER, quote } from '../../value/index.js';
-import { FunctionError } from '../function.js';
-import { countValue, type Functions, ofStrings, textFunction } from './define.js';
+import { NUMBER, quote, STRING, stringValue } from '../../value/index.js';
+import { defineFunction, FunctionError } from '../function.js';
+import { countValue, type Functions, ofStrings, parameter, textFunction, textOf } from './define.js';
 
 interface Time {
   /** Since the start of 1970 in UTC. */
@@ -137,9 +137,13 @@ function parseDuration(text: string): bigint {
 export const timeFunctions: Functions = {
   timestamp: textFunction([], () => `${new Date().toISOString().slice(0, 19)}Z`),
   formatdate: textFunction(['format', 'time'], (format, time) => formatDate(format, timeArgument(time, 1))),
-  timeadd: textFunction(['timestamp', 'duration'], (text, duration) => {
-    const { nanoseconds, offset } = timeArgument(text, 0);
-    return formatTime({ nanoseconds: nanoseconds + parseDuration(duration), offset });
+  timeadd: defineFunction({
+    parameters: [parameter('timestamp', STRING), parameter('duration', STRING)],
+    returns: STRING,
+    run([time, duration]) {
+      const { nanoseconds, offset } = timeArgument(textOf(time), 0);
+      return stringValue(formatTime({ nanoseconds: nanoseconds + parseDuration(textOf(duration)), offset }));
+    },
   }),
   timecmp: ofStrings(['timestamp_a', 'timestamp_b'], NUMBER, (a, b) =>
     countValue(Math.sign(Number(timeArgument(a, 0).nanoseconds - timeArgument(b, 1).nanoseconds))),

@@ -1,7 +1,7 @@
 // Characters, case and white space as the peers see them.
 
 /** Text in which every UTF-16 unit is a character of its own. */
-const SIMPLE = /^[^\r\u0300-\uffff]*$/;
+const SIMPLE = /^[\0-\f\x0e-\u02ff]*$/;
 /** Newer versions of Unicode than the peers' join Indic consonants across a virama. */
 const CONJUNCT = /(?<=[\p{M}\u200d])(?=[^\P{Lo}\u0e33\u0eb3])/u;
 /** The segmenter's cost grows with the square of the length of its input. */

@@ -13,21 +13,15 @@ import {
   stringValue,
   tupleValue,
   type Value,
+  withPrecision,
 } from '../../value/index.js';
-import { FunctionError } from '../function.js';
-import { lazy } from './define.js';
 import { decodeBase64 } from './encodings.js';
 import { formatTime, parseTime } from './time.js';
-
-const library = lazy<typeof import('yaml')>('yaml');
+import { invalidYaml, parseYaml, yamlLibrary } from './yaml-parse.js';
 
 const CORE = 'tag:yaml.org,2002:';
 /** An alias repeats all that its anchor holds, so a few lines can stand for billions of values. */
 const MAX_NODES = 10_000_000;
-
-function invalid(problem: string): never {
-  throw new FunctionError(`the text is not valid YAML: ${problem}`, 0);
-}
 
 function readWord(text: string): Value | undefined {
   if (/^(|~|null|Null|NULL)$/.test(text)) return NULL;
@@ -38,7 +32,10 @@ function readWord(text: string): Value | undefined {
 }
 
 function readNumber(text: string): Value | undefined {
-  if (/^0(o[0-7]+|x[\da-fA-F]+)$/.test(text)) return numberValue(fromBigInt(BigInt(text)));
+  if (/^0(o[0-7]+|x[\da-fA-F]+)$/.test(text)) {
+    if (BigInt(text) >> 64n) invalidYaml(`${quote(text)} does not fit in 64 bits`);
+    return numberValue(withPrecision(fromBigInt(BigInt(text)), 64));
+  }
   const parsed = /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$/.test(text) ? parseNumber(text) : undefined;
   return parsed === undefined ? undefined : numberValue(parsed);
 }
@@ -60,17 +57,23 @@ function readTagged(tag: string, text: string): Value | undefined {
   return tag === 'null' ? NULL : undefined;
 }
 
-function readScalar(node: Scalar): Value {
-  const text = node.source ?? '';
+/** A block that ends with the file gets no line break that the file lacks. */
+function scalarText({ source = '', type, range }: Scalar, file: string): string {
+  const unfinished =
+    type?.startsWith('BLOCK') && range![1] >= file.length && /\S/.test(file.slice(file.lastIndexOf('\n') + 1));
+  return unfinished ? source.replace(/\n$/, '') : source;
+}
+
+function readScalar(node: Scalar, text: string): Value {
   const tag = node.tag?.replace(CORE, '');
   if (tag !== undefined && !/^(str|bool|int|float|null|timestamp|binary)$/.test(tag))
-    invalid(`the tag ${quote(node.tag!)} is not supported`);
+    invalidYaml(`the tag ${quote(node.tag!)} is not supported`);
   const quoted = node.type === 'QUOTE_DOUBLE' || node.type === 'QUOTE_SINGLE';
   if (tag === 'str' || (quoted && tag !== 'binary')) return stringValue(text);
   const word = tag === 'binary' ? undefined : readWord(text);
   if (word) return word;
-  if (tag !== undefined) return readTagged(tag, text) ?? invalid(`${quote(text)} is not a valid !!${tag}`);
-  if (/^\.(nan|NaN|NAN)$/.test(text)) invalid('NaN is not supported');
+  if (tag !== undefined) return readTagged(tag, text) ?? invalidYaml(`${quote(text)} is not a valid !!${tag}`);
+  if (/^\.(nan|NaN|NAN)$/.test(text)) invalidYaml('NaN is not supported');
   return readNumber(text) ?? readTimestamp(text) ?? stringValue(text);
 }
 
@@ -79,17 +82,19 @@ class Decoder {
   private readonly anchors = new Map<string, { value: Value; nodes: number } | undefined>();
   private nodes = 0;
 
+  constructor(private readonly text: string) {}
+
   read(node: unknown): Value {
-    const yaml = library();
+    const yaml = yamlLibrary();
     if (yaml.isAlias(node)) return this.follow(node.source);
     if (!yaml.isScalar(node) && !yaml.isCollection(node)) return NULL;
     const before = this.nodes++;
     if (node.anchor) this.anchors.set(node.anchor, undefined);
     if (!yaml.isScalar(node) && node.tag && node.tag !== CORE + (yaml.isMap(node) ? 'map' : 'seq')) {
-      invalid(`the tag ${quote(node.tag)} is not supported`);
+      invalidYaml(`the tag ${quote(node.tag)} is not supported`);
     }
     let value: Value;
-    if (yaml.isScalar(node)) value = readScalar(node);
+    if (yaml.isScalar(node)) value = readScalar(node, scalarText(node, this.text));
     else value = yaml.isMap(node) ? this.mapping(node) : tupleValue(node.items.map((item) => this.read(item)));
     if (node.anchor) this.anchors.set(node.anchor, { value, nodes: this.nodes - before });
     return value;
@@ -97,9 +102,10 @@ class Decoder {
 
   private follow(name: string): Value {
     const anchor = this.anchors.get(name);
-    if (!anchor) invalid(`the anchor ${quote(name)} ${this.anchors.has(name) ? 'contains itself' : 'is not defined'}`);
+    if (!anchor)
+      invalidYaml(`the anchor ${quote(name)} ${this.anchors.has(name) ? 'contains itself' : 'is not defined'}`);
     this.nodes += anchor.nodes;
-    if (this.nodes > MAX_NODES) invalid(`its aliases expand to more than ${MAX_NODES} values`);
+    if (this.nodes > MAX_NODES) invalidYaml(`its aliases expand to more than ${MAX_NODES} values`);
     return anchor.value;
   }
 
@@ -108,25 +114,16 @@ class Decoder {
     for (const pair of node.items) {
       const [key, value] = [this.read(pair.key), this.read(pair.value)];
       const name = 'value' in key ? convert(key, STRING) : key;
-      if (name.kind !== 'string') invalid('a key must be a string, number or bool');
-      if (name.value !== '<<' || (pair.key as Scalar).type !== 'PLAIN') entries.set(name.value, value);
-      else if (value.kind !== 'object') invalid('only a mapping can be merged with <<');
+      if (name.kind !== 'string') invalidYaml('a key must be a string, number or bool');
+      if (name.value !== '<<') entries.set(name.value, value);
+      else if (value.kind !== 'object') invalidYaml('only a mapping can be merged with <<');
       else for (const [inherited, item] of value.entries) entries.set(inherited, item);
     }
     return objectValue(entries);
   }
 }
 
-export function decodeYaml(text: string): Value {
-  const documents = library().parseAllDocuments(text, {
-    schema: 'failsafe',
-    uniqueKeys: false,
-    resolveKnownTags: false,
-    merge: false,
-    prettyErrors: false,
-  });
-  if (documents.length !== 1) invalid(documents.length > 1 ? 'it has more than one document' : 'it has no document');
-  const [problem] = documents[0]!.errors;
-  if (problem) invalid(`on line ${text.slice(0, problem.pos[0]).split('\n').length}, ${quote(problem.message)}`);
-  return new Decoder().read(documents[0]!.contents);
+export function decodeYaml(source: string): Value {
+  const { root, text } = parseYaml(source);
+  return new Decoder(text).read(root);
 }

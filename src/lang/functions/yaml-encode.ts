@@ -1,5 +1,5 @@
 // Block-style YAML, laid out byte for byte as the peers lay it out: the text ends up in state.
-import { formatNumber, isInfinite, stringValue, type Value } from '../../value/index.js';
+import { formatNumber, stringValue, type Value } from '../../value/index.js';
 
 const WIDTH = 80;
 const MAX_SIMPLE_KEY = 128;
@@ -19,7 +19,7 @@ function escaped(character: string): string {
 function plainText(value: Value): string {
   if (value.kind === 'bool') return String(value.value);
   if (value.kind !== 'number') return 'items' in value ? '[]' : 'entries' in value ? '{}' : 'null';
-  if (isInfinite(value.value)) return value.value === Infinity ? '+.Inf' : '-.Inf';
+
   return formatNumber(value.value);
 }
 
