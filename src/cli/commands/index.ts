@@ -15,6 +15,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   'state push': async () => (await import('./state.js')).statePush,
   'state replace-provider': async () => (await import('./state.js')).stateReplaceProvider,
   'state rm': async () => (await import('./state.js')).stateRm,
+  'state show': async () => (await import('./state-show.js')).stateShow,
   'workspace delete': async () => (await import('./workspace.js')).workspaceDelete,
   'workspace list': async () => (await import('./workspace.js')).workspaceList,
   'workspace new': async () => (await import('./workspace.js')).workspaceNew,

@@ -1,0 +1,60 @@
+// A provider that runs inside the test, which can therefore see its objects and hold up its calls.
+import { connect } from 'node:http2';
+import { defineProvider } from '../../src/provider/index.js';
+import { MAGIC_COOKIE } from '../../src/provider/protocol/methods.js';
+import { servePlugin } from '../../src/provider/server/index.js';
+import { blockOf } from '../../src/schema/index.js';
+import { nullValue, STRING, setPath, stringValue, toNative, unknownValue } from '../../src/value/index.js';
+
+const block = blockOf({
+  id: { type: STRING, computed: true },
+  name: { type: STRING, required: true },
+  note: { type: STRING, optional: true },
+});
+
+/** A block `cloud_thing.LABEL`. A change of `name` replaces the object, and one of `note` updates it. */
+export const thing = (label, more = '', name = label) =>
+  `resource "cloud_thing" "${label}" {\n  name = "${name}"\n  ${more}\n}\n`;
+
+/** `objects` has the attributes of each object by id. `beforeReply(name)` is awaited once a change has been made. */
+export async function startCloud(t) {
+  const cloud = { objects: new Map(), beforeReply: async (_name) => {}, env: {} };
+  let made = 0;
+  const provider = defineProvider(
+    { managed: { cloud_thing: { version: 0, block } } },
+    {
+      async read(_type, { value }) {
+        return { diagnostics: [], value: cloud.objects.has(toNative(value).id) ? value : nullValue(value.type) };
+      },
+      async plan({ prior, proposed }) {
+        const value = prior.value.kind === 'null' ? setPath(proposed, ['id'], unknownValue(STRING)) : proposed;
+        return { diagnostics: [], value, requiresReplace: [['name']] };
+      },
+      async apply({ prior, planned }) {
+        const value =
+          prior.kind === 'null' ? setPath(planned.value, ['id'], stringValue(`id-${++made}`)) : planned.value;
+        const attributes = toNative(value) ?? toNative(prior);
+        if (value.kind === 'null') cloud.objects.delete(attributes.id);
+        else cloud.objects.set(attributes.id, attributes);
+        await cloud.beforeReply(attributes.name);
+        return { diagnostics: [], value };
+      },
+    },
+  );
+  const handshake = await new Promise<string>((print, reject) => {
+    servePlugin(provider, { env: { [MAGIC_COOKIE.name]: MAGIC_COOKIE.value }, print, network: 'tcp' }).catch(reject);
+  });
+  const address = handshake.split('|')[3];
+  // The server ends with its last connection, so this one keeps it up from one run to the next.
+  const session = connect(`http://${address}`);
+  t.after(() => session.destroy());
+  const plugin = {
+    Protocol: 'grpc',
+    ProtocolVersion: 6,
+    Pid: process.pid,
+    Test: true,
+    Addr: { Network: 'tcp', String: address },
+  };
+  cloud.env = { TF_REATTACH_PROVIDERS: JSON.stringify({ 'registry.terraform.io/hashicorp/cloud': plugin }) };
+  return cloud;
+}
