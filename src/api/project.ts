@@ -2,10 +2,11 @@ import { contextOf, type ProjectOptions } from './context.js';
 import { type DescribeMethods, describeMethods } from './describe-methods.js';
 import type { FormatOptions, FormatResult } from './format.js';
 import { type InstallMethods, installMethods } from './install-methods.js';
+import { type RunMethods, runMethods } from './run-methods.js';
 import { type StateMethods, stateMethods } from './state-methods.js';
 
 /** A root module and its state. */
-export interface Project extends DescribeMethods, InstallMethods, StateMethods {
+export interface Project extends RunMethods, DescribeMethods, InstallMethods, StateMethods {
   readonly dir: string;
   /** Puts files in the standard style. It saves them only if told to `write`. */
   format(options?: FormatOptions): Promise<FormatResult>;
@@ -18,6 +19,7 @@ export function openProject(options: ProjectOptions = {}): Project {
     format: async (options = {}) => (await import('./format.js')).format(context, options),
     ...installMethods(context),
     ...stateMethods(context),
+    ...runMethods(context),
     ...describeMethods(context),
   };
 }

@@ -10,7 +10,15 @@ import {
   targetContains,
 } from '../addr/index.js';
 import { fail, messageOf } from '../diag/index.js';
-import { decodeState, formatState, idOf, type State, type StoredInstance, sameContent } from '../state/index.js';
+import {
+  decodeState,
+  formatState,
+  idOf,
+  type State,
+  type StoredInstance,
+  type StoredOutput,
+  sameContent,
+} from '../state/index.js';
 import { type LockOptions, withState } from './backend.js';
 import type { Context } from './context.js';
 
@@ -110,4 +118,11 @@ export async function pushState(
     if (!force) checkSuccessor(next, handle.state);
     return handle.replace(next);
   });
+}
+
+export function readOutputs(
+  context: Context,
+  { state }: { readonly state?: string } = {},
+): Promise<ReadonlyMap<string, StoredOutput>> {
+  return withState(context, { state, fileOnly: true }, (handle) => handle.state.outputs);
 }

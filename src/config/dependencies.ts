@@ -22,10 +22,8 @@ function union(a: readonly string[], b: readonly string[]): readonly string[] {
   const merged: string[] = [];
   let [i, j] = [0, 0];
   while (i < a.length && j < b.length) {
-    const next = a[i]! < b[j]! ? a[i]! : b[j]!;
-    merged.push(next);
-    if (a[i] === next) i++;
-    if (b[j] === next) j++;
+    if (a[i] === b[j]) j++;
+    else merged.push(a[i]! < b[j]! ? a[i++]! : b[j++]!);
   }
   const all = merged.concat(a.slice(i), b.slice(j));
   return all.length === a.length ? a : all.length === b.length ? b : all;

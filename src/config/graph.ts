@@ -1,7 +1,7 @@
 // The static reference graph: one item for each block of each module in the tree.
 import { formatName, type InstanceKey, providerConfigId, within } from '../addr/index.js';
 import { collecting, type Diagnostic, fail, type Range, throwIfErrors } from '../diag/index.js';
-import { bodyVariables, type Variable } from '../hcl/index.js';
+import { bodyVariables, type Step, type Variable } from '../hcl/index.js';
 import { keyOf } from './arguments.js';
 import { allConfigs, type Config, type Resource } from './model.js';
 import { checkProviders, type ProviderConfig, resolveProvider } from './providers.js';
@@ -13,17 +13,7 @@ export interface Item {
   readonly id: string;
   readonly config: Config;
   /** `expansion` decides a module's instances, and all in the module need it; `call` needs all in the module. */
-  readonly kind:
-    | 'variable'
-    | 'validation'
-    | 'local'
-    | 'output'
-    | 'resource'
-    | 'provider'
-    | 'expansion'
-    | 'call'
-    | 'check'
-    | 'import';
+  readonly kind: 'variable' | 'local' | 'output' | 'resource' | 'provider' | 'expansion' | 'call' | 'check' | 'import';
   readonly resource?: Resource;
   readonly needs: Need[];
   range?: Range;
@@ -33,6 +23,8 @@ export interface Need {
   readonly item: Item;
   /** Only this instance of the resource, or of the module whose output it is. */
   readonly key?: InstanceKey;
+  /** The steps that lead into a resource's instance. */
+  readonly steps?: readonly Step[];
 }
 
 /** By id, each item after all that it needs. */
@@ -72,8 +64,14 @@ class Builder {
         return { item: this.item(config, 'variable', `var.${reference.variable.name}`) };
       case 'local':
         return { item: this.item(config, 'local', `local.${reference.local.name}`) };
-      case 'resource':
-        return { item: this.resource(config, reference.resource), key: reference.key };
+      case 'resource': {
+        const { resource, key, used } = reference;
+        return {
+          item: this.resource(config, resource),
+          key,
+          steps: variable.steps.slice(key === undefined ? used : used + 1),
+        };
+      }
       case 'call':
         return { item: this.item(config, 'call', `module.${reference.call.name}`) };
       case 'output': {
@@ -133,16 +131,9 @@ class Builder {
     this.diagnostics.push(...checkProviders(config));
     for (const { name, range, validations } of module.variables.values()) {
       const input = caller?.call.inputs.get(name);
-      members.push(
-        this.link(
-          this.item(config, 'variable', `var.${name}`),
-          input?.range ?? range,
-          expressionUses([input?.expr]),
-          caller?.config,
-        ),
-      );
-      if (validations.length > 0)
-        this.link(this.item(config, 'validation', `var.${name} (validation)`), range, conditionUses(validations));
+      const item = this.item(config, 'variable', `var.${name}`);
+      this.link(item, input?.range ?? range, expressionUses([input?.expr]), caller?.config);
+      members.push(this.link(item, range, conditionUses(validations), config, true));
     }
     for (const { name, range, expr } of module.locals.values()) {
       members.push(this.link(this.item(config, 'local', `local.${name}`), range, expressionUses([expr])));

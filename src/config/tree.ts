@@ -136,3 +136,8 @@ export function loadConfig({ reader, locate, early, dir = '.' }: LoadOptions): C
   throwIfErrors(diagnostics);
   return root;
 }
+
+/** For work on a state alone, which must not depend on the configuration being sound. */
+export function emptyConfig(): Config {
+  return { module: loadModule(() => [], '.'), path: [], address: '', children: new Map() };
+}

@@ -77,3 +77,13 @@ export function messageOf(caught: unknown): string {
 export function codeOf(caught: unknown): string | undefined {
   return (caught as { code?: string } | null | undefined)?.code;
 }
+
+/** One failure is often met by everything that depends on it. */
+export function distinct(diagnostics: Iterable<Diagnostic>): Diagnostic[] {
+  const byContent = new Map<string, Diagnostic>();
+  for (const diagnostic of diagnostics) {
+    const { summary, detail, range, address } = diagnostic;
+    byContent.set(JSON.stringify([summary, detail, range?.file.name, range?.start, address]), diagnostic);
+  }
+  return [...byContent.values()];
+}

@@ -63,6 +63,7 @@ export type RulesMode = 'on' | 'order-only' | 'off';
 /** Everything that an apply will do. Plain data. */
 export interface Plan {
   readonly mode: PlanMode;
+  readonly rules: RulesMode;
   /** RFC 3339. */
   readonly timestamp: string;
   /** Every managed object, changing or not, and the data sources to read during the apply; sorted by address. */

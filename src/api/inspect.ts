@@ -1,0 +1,26 @@
+// Looking at the state, with no lock and no refresh.
+import { emptyConfig } from '../config/index.js';
+import { type InspectedObject, inspectObject } from '../plan/index.js';
+import type { State } from '../state/index.js';
+import { withState } from './backend.js';
+import type { Context } from './context.js';
+import { engineOf, withPlugins } from './plugins.js';
+import { instancesIn, readStateFile } from './state.js';
+
+/** `path` is a state file to read instead of the workspace's state. */
+export async function inspectState(
+  context: Context,
+  { path }: { readonly path?: string } = {},
+): Promise<{ state: State; objects: readonly InspectedObject[] }> {
+  const state =
+    path === undefined ? await withState(context, {}, (handle) => handle.state) : await readStateFile(context, path);
+  const objects = await withPlugins(engineOf(context, emptyConfig()), (plugins) =>
+    Promise.all(
+      instancesIn(state).flatMap((instance) => [
+        ...(instance.current ? [inspectObject(plugins, instance, instance.current)] : []),
+        ...[...(instance.deposed ?? [])].map(([key, object]) => inspectObject(plugins, instance, object, key)),
+      ]),
+    ),
+  );
+  return { state, objects };
+}

@@ -1,0 +1,110 @@
+// A saved plan: a line that names the format, a checksum, and then the plan with its configuration, compressed.
+import { createHash } from 'node:crypto';
+import { open, readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { deserialize, serialize } from 'node:v8';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import type { StatePaths } from '../backend/index.js';
+import { allConfigs, type Config, type EarlyInputs, loadConfig } from '../config/index.js';
+import { fail, messageOf, type SourceFile } from '../diag/index.js';
+import type { Plan } from '../plan/index.js';
+import { formatState, type State } from '../state/index.js';
+import { VERSION } from '../version.js';
+import { pureFunctions } from './config.js';
+import type { Context } from './context.js';
+
+const MAGIC = 'ordo plan ';
+const CHECKSUM_BYTES = 32;
+
+/** Which state a plan was made from. */
+export interface StateStamp {
+  readonly lineage: string;
+  readonly digest: string;
+}
+
+export interface SavedPlan {
+  readonly plan: Plan;
+  readonly sources: Sources;
+  readonly workspace: string;
+  readonly paths: StatePaths;
+  readonly stamp: StateStamp;
+  /** By `providerId`. */
+  readonly providerVersions: ReadonlyMap<string, string>;
+  /** The ephemeral variables that had a value, and so need one again. */
+  readonly ephemeralVariables: readonly string[];
+}
+
+interface Sources {
+  readonly files: ReadonlyMap<string, readonly SourceFile[]>;
+  /** The folder of each module, by its calls' names joined with dots. */
+  readonly folders: ReadonlyMap<string, string>;
+}
+
+function sha256(data: string | Uint8Array): Buffer {
+  return createHash('sha256').update(data).digest();
+}
+
+export function stampOf(state: State): StateStamp {
+  return { lineage: state.lineage, digest: sha256(formatState(state)).toString('hex') };
+}
+
+export function sourcesOf(root: Config): Sources {
+  const configs = allConfigs(root);
+  return {
+    files: new Map(configs.map(({ module }) => [module.dir, module.files])),
+    folders: new Map(configs.map(({ path, module }) => [path.join('.'), module.dir])),
+  };
+}
+
+/** The configuration as it was when the plan was made. */
+export function savedConfig(context: Context, { sources, plan }: SavedPlan): { config: Config; early: EarlyInputs } {
+  const early: EarlyInputs = { functions: pureFunctions(context), variable: ({ name }) => plan.variables.get(name) };
+  return {
+    early,
+    config: loadConfig({
+      reader: (dir) => sources.files.get(dir)!,
+      locate: ({ key }) => sources.folders.get(key)!,
+      early,
+    }),
+  };
+}
+
+export async function writePlanFile({ dir }: Context, path: string, saved: SavedPlan): Promise<void> {
+  const body = gzipSync(serialize(saved), { level: 1 });
+  try {
+    const file = await open(resolve(dir, path), 'w', 0o600);
+    try {
+      // A plan holds secrets, and the file may have been there before. A device has no mode to set.
+      if ((await file.stat()).isFile()) await file.chmod(0o600);
+      await file.writeFile(Buffer.concat([Buffer.from(`${MAGIC}${VERSION}\n`), sha256(body), body]));
+    } finally {
+      await file.close();
+    }
+  } catch (caught) {
+    fail('Failed to write plan file', `${path}: ${messageOf(caught)}`);
+  }
+}
+
+export function decodePlan(bytes: Buffer, name: string): SavedPlan {
+  const refuse = (cause: string): never =>
+    fail('Failed to read plan file', `${name} ${cause}. Make a new one with "ordo plan -out".`);
+  const [header = ''] = bytes.toString('latin1', 0, 64).split('\n', 1);
+  if (header.startsWith('PK')) refuse('was saved by Terraform or OpenTofu, whose plans only they can apply');
+  if (!header.startsWith(MAGIC)) refuse('is not a saved plan');
+  if (header !== MAGIC + VERSION) refuse(`was not saved by this version of ordo (${VERSION})`);
+  const start = header.length + 1 + CHECKSUM_BYTES;
+  const body = bytes.subarray(start);
+  if (!sha256(body).equals(bytes.subarray(header.length + 1, start))) refuse('is damaged or cut short');
+  try {
+    return deserialize(gunzipSync(body));
+  } catch {
+    return refuse('was saved under a newer Node.js than this one');
+  }
+}
+
+export async function readPlanFile({ dir }: Context, path: string): Promise<SavedPlan> {
+  const bytes = await readFile(resolve(dir, path)).catch((caught) =>
+    fail('Failed to read plan file', `${path}: ${messageOf(caught)}`),
+  );
+  return decodePlan(bytes, path);
+}

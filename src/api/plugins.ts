@@ -1,0 +1,106 @@
+// Wires an engine to the providers of a project.
+import { join } from 'node:path';
+import { BUILTIN_PROVIDER, type ProviderSource, providerId } from '../addr/index.js';
+import type { ApplyEvent } from '../apply/index.js';
+import { currentWorkspace } from '../backend/index.js';
+import { allConfigs, type Config, requiredProviders, sourceOf } from '../config/index.js';
+import { fail } from '../diag/index.js';
+import { type InstalledProviders, installedProviders, userCacheDir } from '../install/index.js';
+import { type Engine, Plugins, type ProviderPackage } from '../plan/index.js';
+import { pluginFactory, reattachedProviders } from '../provider/index.js';
+import { FLY_SOURCES } from '../providers/fly/sources.js';
+import type { Context } from './context.js';
+import { packFor } from './packs.js';
+
+export interface EngineOptions {
+  /** How many provider calls may run at once. The default is 10. */
+  readonly parallelism?: number;
+  /** Stops the work: nothing new starts, and the steps of an apply that are running finish. */
+  readonly signal?: AbortSignal;
+}
+
+/** Finds each provider once. `versions` has those of the installed ones that were found. */
+export interface ProviderSupply {
+  readonly versions: ReadonlyMap<string, string>;
+  find(source: ProviderSource): Promise<ProviderPackage>;
+}
+
+export function providerSupply(context: Context, config: Config): ProviderSupply {
+  const { dir, env, emit } = context;
+  const found = new Map<string, Promise<ProviderPackage>>();
+  const versions = new Map<string, string>();
+  let installed: InstalledProviders | undefined;
+
+  async function locate(source: ProviderSource, id: string): Promise<ProviderPackage> {
+    const reattached = reattachedProviders(env).get(id);
+    if (reattached) return { source, start: reattached };
+    if (source === BUILTIN_PROVIDER) return { source, start: (await import('./builtin.js')).builtinProvider(context) };
+    if (FLY_SOURCES.includes(id)) {
+      const { flyProvider } = await import('../providers/fly/index.js');
+      return { source, start: () => flyProvider({ source, env }) };
+    }
+    if (!installed) {
+      installed = installedProviders(context);
+      for (const diagnostic of installed.warnings) emit({ type: 'warning', diagnostic });
+    }
+    const plugin = await installed.find(source, requiredProviders(config).get(id)?.constraints ?? []);
+    versions.set(id, plugin.version);
+    const log = (message: string): void => emit({ type: 'log', message });
+    return {
+      source: plugin.source,
+      start: pluginFactory({ ...plugin, dir, env, cacheDir: join(userCacheDir(env), 'schemas'), log }),
+    };
+  }
+
+  return {
+    versions,
+    find(source) {
+      const id = providerId(source);
+      if (!found.has(id)) found.set(id, locate(source, id));
+      return found.get(id)!;
+    },
+  };
+}
+
+export function engineOf(
+  context: Context,
+  config: Config,
+  options: EngineOptions = {},
+  supply = providerSupply(context, config),
+): Engine<ApplyEvent> {
+  const { dir, cwd, env, emit } = context;
+  const { parallelism = 10, signal } = options;
+  if (!Number.isInteger(parallelism) || parallelism < 1)
+    fail('Invalid parallelism', 'It must be a whole number, 1 or more.');
+  return {
+    config,
+    dir,
+    cwd,
+    env,
+    emit,
+    parallelism,
+    signal,
+    workspace: currentWorkspace(context),
+    provider: supply.find,
+    pack: packFor,
+  };
+}
+
+/** The providers that have blocks to be validated, and so are sure to be started. */
+export function providersInUse(config: Config): Set<ProviderSource> {
+  return new Set(
+    allConfigs(config).flatMap(({ module }) =>
+      [...module.resources.values()].map(({ provider }) => sourceOf(module, provider.name)),
+    ),
+  );
+}
+
+/** No provider that `action` starts outlives it. */
+export async function withPlugins<T>(engine: Engine<never>, action: (plugins: Plugins) => Promise<T>): Promise<T> {
+  const plugins = new Plugins(engine);
+  try {
+    return await action(plugins);
+  } finally {
+    await plugins.close();
+  }
+}

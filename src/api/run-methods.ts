@@ -1,0 +1,39 @@
+import type { Config } from '../config/index.js';
+import type { Diagnostic } from '../diag/index.js';
+import type { InspectedObject, Plan } from '../plan/index.js';
+import type { State, StoredOutput } from '../state/index.js';
+import type { Console, ConsoleOptions } from './console.js';
+import type { Context } from './context.js';
+import type { PlanOptions } from './plan.js';
+import type { Run } from './run.js';
+import type { VariableOptions } from './variables.js';
+
+/** The part of a project that evaluates the configuration, plans and applies. */
+export interface RunMethods {
+  /** Errors and warnings, of the configuration and of its rule files. */
+  validate(options?: VariableOptions): Promise<Diagnostic[]>;
+  /** Locks the state until the run is closed. */
+  plan(options?: PlanOptions): Promise<Run>;
+  /** The same for a saved plan. It is refused if the state has changed since. */
+  loadPlan(path: string, options?: PlanOptions): Promise<Run>;
+  /** Only reads a saved plan: no lock, no provider. */
+  readPlan(path: string): Promise<{ plan: Plan; config: Config }>;
+  importObject(address: string, id: string, options?: PlanOptions): Promise<void>;
+  /** The objects in the state, or in the state file at `path`, decoded by their providers' schemas. */
+  inspectState(options?: { readonly path?: string }): Promise<{ state: State; objects: readonly InspectedObject[] }>;
+  outputs(options?: { readonly state?: string }): Promise<ReadonlyMap<string, StoredOutput>>;
+  console(options?: ConsoleOptions): Promise<Console>;
+}
+
+export function runMethods(context: Context): RunMethods {
+  return {
+    validate: async (options) => (await import('./validate.js')).validateProject(context, options),
+    plan: async (options) => (await import('./plan.js')).planProject(context, options),
+    loadPlan: async (...args) => (await import('./saved-plan.js')).loadPlan(context, ...args),
+    readPlan: async (path) => (await import('./saved-plan.js')).readPlan(context, path),
+    importObject: async (...args) => (await import('./plan.js')).importObject(context, ...args),
+    inspectState: async (options) => (await import('./inspect.js')).inspectState(context, options),
+    outputs: async (options) => (await import('./state.js')).readOutputs(context, options),
+    console: async (options) => (await import('./console.js')).openConsole(context, options),
+  };
+}

@@ -1,0 +1,99 @@
+import { currentWorkspace } from '../backend/index.js';
+import { type Config, earlyScope } from '../config/index.js';
+import { fail } from '../diag/index.js';
+import { resolveInputs } from '../eval/index.js';
+import type { Plan } from '../plan/index.js';
+import type { State } from '../state/index.js';
+import { sameValue, type Value } from '../value/index.js';
+import { openState } from './backend.js';
+import type { Context } from './context.js';
+import type { PlanOptions } from './plan.js';
+import { readPlanFile, type SavedPlan, savedConfig, stampOf } from './plan-file.js';
+import { type ProviderSupply, providerSupply } from './plugins.js';
+import { type Run, runOf } from './run.js';
+import { explicitInputs, variablesOf } from './variables.js';
+
+export async function readPlan(context: Context, path: string): Promise<{ plan: Plan; config: Config }> {
+  const saved = await readPlanFile(context, path);
+  return { plan: saved.plan, config: savedConfig(context, saved).config };
+}
+
+/** The plan's variables, and the ephemeral ones given anew. */
+async function variablesFor(
+  context: Context,
+  { module }: Config,
+  saved: SavedPlan,
+  options: PlanOptions,
+): Promise<Map<string, Value>> {
+  const variables = new Map(saved.plan.variables);
+  for (const [name, value] of resolveInputs(module, explicitInputs(context, options)).values) {
+    if (!variables.has(name) || sameValue(value, variables.get(name)!)) continue;
+    fail(
+      "Can't change variable when applying a saved plan",
+      `The plan was made with another value for "${name}". Plan again to change it.`,
+    );
+  }
+  if (![...module.variables.values()].some(({ ephemeral }) => ephemeral)) return variables;
+  const given = await variablesOf(context, module, options, ({ ephemeral }) => ephemeral);
+  const missing = saved.ephemeralVariables.find((name) => !given.has(name));
+  if (missing)
+    fail(
+      'No value for required variable',
+      `The ephemeral variable "${missing}" was set for the plan, which does not store it. Set it again.`,
+    );
+  return new Map([...given, ...variables]);
+}
+
+async function checkProviders(supply: ProviderSupply, { plan, providerVersions }: SavedPlan): Promise<void> {
+  await Promise.all([...new Set(plan.changes.map(({ provider }) => provider.source))].map(supply.find));
+  for (const [id, version] of supply.versions) {
+    if (providerVersions.get(id) === version) continue;
+    fail(
+      'Inconsistent dependency lock file',
+      `The plan was made with another version of ${id} than ${version}. Plan again.`,
+    );
+  }
+}
+
+function checkFresh({ stamp }: SavedPlan, state: State): void {
+  if (stamp.lineage && stamp.lineage !== state.lineage) {
+    fail('Saved plan does not match the given state', 'The plan was made from a state with another lineage.');
+  }
+  if (stamp.digest !== stampOf(state).digest)
+    fail('Saved plan is stale', 'The state has changed since the plan was made. Plan again.');
+}
+
+export async function loadPlan(context: Context, path: string, options: PlanOptions = {}): Promise<Run> {
+  const saved = await readPlanFile(context, path);
+  const { plan, workspace } = saved;
+  if (workspace !== currentWorkspace(context)) {
+    fail(
+      'The plan is for another workspace',
+      `It was made in "${workspace}", and "${currentWorkspace(context)}" is selected.`,
+    );
+  }
+  const { config, early } = savedConfig(context, saved);
+  const variables = await variablesFor(context, config, saved, options);
+  const supply = providerSupply(context, config);
+  await checkProviders(supply, saved);
+  const { lock, lockTimeoutMs, signal, parallelism, state = saved.paths.state, stateOut, backup } = options;
+  const paths = { state, stateOut, backup };
+  const access = { ...paths, lock, lockTimeoutMs, signal, module: config.module, scope: earlyScope(config, early) };
+  const handle = await openState(context, { ...access, operation: 'OperationTypeApply' });
+  try {
+    checkFresh(saved, handle.state);
+  } catch (caught) {
+    await handle.close();
+    throw caught;
+  }
+  return runOf(context, {
+    plan,
+    config,
+    handle,
+    supply,
+    variables,
+    workspace,
+    paths,
+    options: { parallelism, signal },
+  });
+}

@@ -1,0 +1,72 @@
+// The sources of values for the root module's variables, weakest first.
+import { readdirSync } from 'node:fs';
+import { type InputVariable, type Module, readSource } from '../config/index.js';
+import { type Input, parseInput, resolveInputs } from '../eval/index.js';
+import { fromNative, type Value } from '../value/index.js';
+import type { Context } from './context.js';
+
+/** As `-var NAME=TEXT`, as `-var-file`, or a JavaScript value. */
+export type VariableSource =
+  | { readonly name: string; readonly text: string }
+  | { readonly file: string }
+  | { readonly name: string; readonly value: unknown };
+
+export interface VariableOptions {
+  /** These win over `TF_VAR_` and the files that load by themselves, and later ones over earlier. */
+  readonly variables?: readonly VariableSource[];
+  /** Asked for each required variable that has no value. */
+  askVariable?(
+    variable: Pick<InputVariable, 'name' | 'description' | 'sensitive' | 'ephemeral'>,
+  ): Promise<string | undefined>;
+}
+
+const PREFIX = 'TF_VAR_';
+
+function ambientInputs({ dir, env }: Context): Input[] {
+  const names = readdirSync(dir).sort();
+  const files = [/^terraform\.tfvars(\.json)?$/, /\.auto\.tfvars(\.json)?$/].flatMap((pattern) =>
+    names.filter((name) => pattern.test(name)),
+  );
+  return [
+    ...Object.entries(env).flatMap(([key, text]): Input[] =>
+      key.startsWith(PREFIX) && text !== undefined
+        ? [{ kind: 'environment', name: key.slice(PREFIX.length), text }]
+        : [],
+    ),
+    ...files.map((name): Input => ({ kind: 'file', file: readSource(dir, name) })),
+  ];
+}
+
+export function explicitInputs({ dir }: Context, { variables = [] }: VariableOptions): Input[] {
+  return variables.map((source): Input => {
+    if ('file' in source) return { kind: 'file', file: readSource(dir, source.file) };
+    return 'text' in source
+      ? { kind: 'text', ...source }
+      : { kind: 'value', name: source.name, value: fromNative(source.value) };
+  });
+}
+
+export function givenVariables(
+  context: Context,
+  root: Module,
+  options: VariableOptions,
+): ReturnType<typeof resolveInputs> {
+  return resolveInputs(root, [...ambientInputs(context), ...explicitInputs(context, options)]);
+}
+
+/** The given values, completed by asking for those of the `wanted` variables that are required. */
+export async function variablesOf(
+  context: Context,
+  root: Module,
+  options: VariableOptions,
+  wanted: (variable: InputVariable) => boolean = () => true,
+): Promise<Map<string, Value>> {
+  const { values, warnings } = givenVariables(context, root, options);
+  for (const diagnostic of warnings) context.emit({ type: 'warning', diagnostic });
+  for (const variable of [...root.variables.values()].sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    if (variable.default || values.has(variable.name) || !wanted(variable)) continue;
+    const text = await options.askVariable?.(variable);
+    if (text !== undefined) values.set(variable.name, parseInput(variable, text));
+  }
+  return values;
+}

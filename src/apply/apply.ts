@@ -1,0 +1,149 @@
+import { createdBeforeDestroy } from '../config/index.js';
+import { type Diagnostic, diagnosticsOf, distinct, hasErrors } from '../diag/index.js';
+import { CheckLog } from '../eval/index.js';
+import type { Step } from '../order/index.js';
+import { type Engine, Ephemerals, nameOf, type Plan, type Plugins, rulesOf, settingOf } from '../plan/index.js';
+import { NO_RULES } from '../rules/index.js';
+import type { Recorder } from '../state/index.js';
+import type { Value } from '../value/index.js';
+import { destroy } from './delete.js';
+import type { ApplyEvent, ApplyResult, StepInfo, StepOutcome } from './events.js';
+import { finish } from './finish.js';
+import { read } from './read.js';
+import { holding, reread } from './reread.js';
+import { runSchedule } from './scheduler.js';
+import { dropOld, type Session, startProgress, type Task } from './session.js';
+import { Values } from './values.js';
+import { write } from './write.js';
+
+async function forget(task: Task): Promise<undefined> {
+  await dropOld(task, task.object);
+}
+
+const ACTIONS: Record<Step['action'], (task: Task) => Promise<Value | undefined>> = {
+  create: write,
+  update: write,
+  delete: destroy,
+  read,
+  forget,
+};
+
+/** Gives the step's errors, and whether it came as far as its provider. */
+async function runStep(
+  session: Session,
+  step: Step,
+  index: number,
+): Promise<{ errors: readonly Diagnostic[]; called: boolean }> {
+  const { engine, plan } = session;
+  const object = session.progress.get(step.object)!;
+  let started: { readonly at: number; readonly name: StepInfo['name'] } | undefined;
+  const info = (): StepInfo => {
+    const deposed = step.action === 'delete' || step.action === 'forget' ? object.deposed : undefined;
+    return { index, step, addr: object.change.addr, deposed, name: started?.name };
+  };
+  const announce = (name: StepInfo['name']): void => {
+    started = { at: performance.now(), name };
+    engine.emit({ ...info(), type: 'step-start' });
+  };
+  const elapsedMs = (): number => (started ? performance.now() - started.at : 0);
+  try {
+    const value = await ACTIONS[step.action]({ ...session, step, object, info, announce });
+    engine.emit(
+      started
+        ? { ...info(), type: 'step-end', name: value && nameOf(value), elapsedMs: elapsedMs() }
+        : { type: 'step-skipped', index },
+    );
+    if (started && step.partners) await reread(session, object, step.partners);
+    return { errors: [], called: started !== undefined };
+  } catch (caught) {
+    const errors = diagnosticsOf(caught);
+    engine.emit({ ...info(), type: 'step-failed', elapsedMs: elapsedMs() });
+    if (started && plan.rules !== 'off') await reread(session, object, step.partners ?? []);
+    return { errors, called: started !== undefined };
+  }
+}
+
+function countsOf({ plan, progress }: Session, done: readonly Step[]): ApplyResult['counts'] {
+  const count = (counted: (step: Step) => boolean): number =>
+    new Set(done.filter(counted).map(({ object }) => object)).size;
+  const isForgotten = ({ object }: Step): boolean => progress.get(object)!.change.action === 'forget';
+  return {
+    added: count(({ action }) => action === 'create'),
+    changed: count(({ action }) => action === 'update'),
+    destroyed: count((step) => step.action === 'delete' || (step.action === 'forget' && !isForgotten(step))),
+    forgotten: count(isForgotten),
+    imported: plan.changes.filter(({ importing }) => importing).length,
+  };
+}
+
+/** Once a result cannot be recorded, nothing more may be started. */
+function guarded(recorder: Recorder): Recorder & { broken: boolean } {
+  const watch = (promise: Promise<void>): Promise<void> =>
+    promise.catch((caught) => {
+      guard.broken = true;
+      throw caught;
+    });
+  const guard = {
+    broken: false,
+    state: recorder.state,
+    begin: (...args: Parameters<Recorder['begin']>) => watch(recorder.begin(...args)),
+    record: (...args: Parameters<Recorder['record']>) => watch(recorder.record(...args)),
+  };
+  return guard;
+}
+
+/** Runs a plan's schedule, leaving what was done in the recorder's state. `variables` includes the ephemeral ones. */
+export async function applyPlan(
+  engine: Engine<ApplyEvent>,
+  plugins: Plugins,
+  plan: Plan,
+  variables: ReadonlyMap<string, Value>,
+  journal: Recorder,
+): Promise<ApplyResult> {
+  const { config, parallelism, signal } = engine;
+  const { schedule } = plan;
+  const log = new CheckLog();
+  const recorder = guarded(journal);
+  const ephemerals = new Ephemerals(engine, plugins);
+  const setting = settingOf(engine, plugins, variables, { applying: true, planTimestamp: plan.timestamp });
+  const rechecks = schedule.steps.some((step) => step.action !== 'join' && step.recheck);
+  const session: Session = {
+    ...{ engine, plan, plugins, recorder, log },
+    values: new Values(config, plan, { setting, log, plugins, ephemerals }),
+    rules: rechecks ? await rulesOf(engine, plugins, plan.priorState, setting.functions) : NO_RULES,
+    progress: startProgress(plan),
+    createdBeforeDestroy: createdBeforeDestroy(config),
+  };
+
+  const errors: Diagnostic[] = [];
+  const done: Step[] = [];
+  const crashes: unknown[] = [];
+  const run = async (step: Step, index: number): Promise<boolean> => {
+    const result = await holding(session.progress.get(step.object)!, () => runStep(session, step, index));
+    errors.push(...result.errors);
+    if (result.errors.length === 0 && (result.called || step.action === 'forget')) done.push(step);
+    return result.errors.length === 0;
+  };
+  let outcomes: StepOutcome[];
+  engine.emit({ type: 'apply-start', schedule });
+  try {
+    outcomes = await runSchedule(schedule, {
+      parallelism,
+      stopped: () => signal?.aborted === true || recorder.broken || crashes.length > 0,
+      // Even after a bug in ordo, the calls in flight must be waited for and recorded.
+      run: (step, index) =>
+        run(step, index).catch((caught) => {
+          crashes.push(caught);
+          return false;
+        }),
+    });
+    if (crashes.length > 0) throw crashes[0];
+    errors.push(...(await finish(session, outcomes)));
+  } finally {
+    await ephemerals.close();
+  }
+  const diagnostics = [...log.warnings, ...distinct(errors)];
+  const unfinished = outcomes.includes('not-started') && signal?.aborted;
+  const status = unfinished ? 'interrupted' : hasErrors(diagnostics) ? 'failed' : 'complete';
+  return { status, outcomes, counts: countsOf(session, done), outputs: recorder.state.outputs, diagnostics };
+}

@@ -1,0 +1,72 @@
+// The provider call that changes an object: journalled, and repeated while a `settle` rule says so.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Diagnostic, hasErrors } from '../diag/index.js';
+import type { Retry } from '../order/index.js';
+import { diagnosticsIn, type Site } from '../plan/index.js';
+import type { ApplyRequest, ObjectReply } from '../provider/index.js';
+import type { Intent } from '../state/index.js';
+import type { Task } from './session.js';
+
+const FIRST_DELAY_MS = 500;
+const LONGEST_DELAY_MS = 10_000;
+
+export interface Called {
+  readonly reply: ObjectReply;
+  readonly errors: readonly Diagnostic[];
+  /** To be ended by the record of the result. */
+  readonly intent: Intent;
+}
+
+function textOf({ summary, detail }: Diagnostic): string {
+  return detail ? `${summary}: ${detail}` : summary;
+}
+
+async function matchingRetry(
+  retries: readonly Retry[],
+  errors: readonly Diagnostic[],
+  elapsedMs: number,
+): Promise<Retry | undefined> {
+  const { RE2JS } = await import('re2js');
+  return retries.find(
+    ({ onError, timeoutMs }) =>
+      elapsedMs < timeoutMs && errors.some((each) => RE2JS.compile(onError).matcher(textOf(each)).find()),
+  );
+}
+
+export async function callProvider(
+  task: Task,
+  site: Site,
+  request: Pick<ApplyRequest, 'prior' | 'planned' | 'config'>,
+): Promise<Called> {
+  const { engine, recorder, step, object, log } = task;
+  const action = step.action as Intent['action'];
+  const intent = { address: object.address, deposed: action === 'delete' ? object.deposed : undefined, action };
+  const progress = (message: string): void => engine.emit({ ...task.info(), type: 'step-progress', message });
+  await recorder.begin(intent);
+  const start = performance.now();
+  for (let attempt = 1; ; attempt++) {
+    const reply = await site.plugin.provider.apply({ ...request, type: site.addr.type, meta: site.meta, progress });
+    const diagnostics = diagnosticsIn(reply, site, request.config, request.prior);
+    for (const diagnostic of diagnostics) if (diagnostic.severity === 'warning') log.warn(diagnostic);
+    const called = { reply, intent, errors: diagnostics.filter(({ severity }) => severity === 'error') };
+    // A create that returned an object would make a second one.
+    if (!hasErrors(diagnostics) || !step.retries?.length || (action === 'create' && reply.value.kind !== 'null'))
+      return called;
+    const elapsedMs = performance.now() - start;
+    const retry = await matchingRetry(step.retries, called.errors, elapsedMs);
+    if (!retry) return called;
+    const delayMs = Math.ceil(
+      Math.min(FIRST_DELAY_MS * 2 ** (attempt - 1), LONGEST_DELAY_MS, retry.timeoutMs - elapsedMs),
+    );
+    engine.emit({
+      ...task.info(),
+      type: 'step-retry',
+      rule: retry.rule,
+      attempt,
+      delayMs,
+      message: textOf(called.errors[0]!),
+    });
+    const interrupted = await sleep(delayMs, false, { signal: engine.signal }).catch(() => true);
+    if (interrupted) return called;
+  }
+}

@@ -1,0 +1,51 @@
+import { configAt } from '../config/index.js';
+import { DiagnosticError } from '../diag/index.js';
+import { detachedModule, type Symbols } from '../eval/index.js';
+import { blameProvider, blockOf, nameOf, noObject, removalOf, sensitiveIn, tidy } from '../plan/index.js';
+import { objectOf } from '../state/index.js';
+import { numberValue, stringValue, unknownAsNull, type Value } from '../value/index.js';
+import { callProvider } from './call.js';
+import { provision } from './provision.js';
+import { dropOld, record, storedSite, type Task } from './session.js';
+
+/** As in the peers, they run neither for a tainted object nor for a deposed one. */
+async function runDestroyProvisioners(task: Task): Promise<void> {
+  const { object, engine, recorder, values } = task;
+  const { addr } = object.change;
+  if (object.deposed || objectOf(recorder.state.instances.get(object.address))?.tainted) return;
+  const source = blockOf(engine.config, addr) ?? removalOf(engine.config, addr);
+  const blocks = source?.provisioners.filter(({ when }) => when === 'destroy') ?? [];
+  if (blocks.length === 0) return;
+  const symbols: Symbols = new Map<string, Value>(
+    addr.key === undefined
+      ? []
+      : [typeof addr.key === 'number' ? ['count.index', numberValue(addr.key)] : ['each.key', stringValue(addr.key)]],
+  );
+  const module = detachedModule(values.root, configAt(engine.config, addr.module) ?? engine.config, addr.module);
+  await provision(task, blocks, module, symbols, object.old.value);
+}
+
+export async function destroy(task: Task): Promise<undefined> {
+  const { object } = task;
+  const { old, change } = object;
+  const site = await storedSite(task, object);
+  const nothing = noObject(site.schema).value;
+  task.announce(nameOf(old.value));
+  await runDestroyProvisioners(task);
+  const planned = {
+    value: nothing,
+    private: change.action === 'delete' ? (change.private ?? old.private) : old.private,
+    identity: old.identity,
+  };
+  const { reply, errors, intent } = await callProvider(task, site, { prior: old.value, planned, config: nothing });
+  if (errors.length === 0 && reply.value.kind === 'null') return void (await dropOld(task, object, intent));
+  if (reply.value.kind !== 'null') {
+    const value = tidy(site.schema, unknownAsNull(reply.value), sensitiveIn(old.value));
+    object.old = { value, private: reply.private ?? old.private, identity: reply.identity ?? old.identity };
+  }
+  await record(task, object, object.old, { deposed: object.deposed, ends: intent });
+  if (errors.length > 0) throw new DiagnosticError(errors);
+  return blameProvider(site, 'Provider returned invalid result object after apply', [
+    'it returned an object from a delete',
+  ]);
+}

@@ -1,0 +1,84 @@
+// After the steps: outputs, and the conditions that no step has checked.
+import { formatConfigResource, parseInstance } from '../addr/index.js';
+import { dependenciesOf, graphOf } from '../config/index.js';
+import type { Diagnostic } from '../diag/index.js';
+import { checkInstance, evaluateAll, instanceAt, type ModuleInstance } from '../eval/index.js';
+import { checkResults, type Plan, select } from '../plan/index.js';
+import type { State } from '../state/index.js';
+import { unmarkDeep } from '../value/index.js';
+import type { StepOutcome } from './events.js';
+import type { Session } from './session.js';
+
+/** Whether an item of the graph rests only on objects whose steps are all done. */
+function soundness({ engine, plan, progress }: Session, outcomes: readonly StepOutcome[]): (id: string) => boolean {
+  const unfinished = new Set(
+    plan.schedule.steps.flatMap((step, i) =>
+      step.action === 'join' || outcomes[i] === 'done'
+        ? []
+        : [formatConfigResource(progress.get(step.object)!.change.addr)],
+    ),
+  );
+  return (id) =>
+    unfinished.size === 0 ||
+    (!unfinished.has(id) && !dependenciesOf(engine.config, id).some((each) => unfinished.has(each)));
+}
+
+function recheckUndecided({ plan, log }: Session, root: ModuleInstance, sound: (id: string) => boolean): void {
+  for (const { kind, address: block, objects } of plan.checks) {
+    if (kind !== 'resource' || !sound(block)) continue;
+    for (const { address, status } of objects) {
+      if (status !== 'unknown' || log.verdicts.get(block)?.has(address)) continue;
+      root.evaluation.work.start(async () => {
+        const instance = await instanceAt(root, parseInstance(address)!);
+        if (!instance) return;
+        await checkInstance(instance);
+        await checkInstance(instance, await instance.module.instance(instance));
+      });
+    }
+  }
+}
+
+function storeOutputs(state: State, plan: Plan, root: ModuleInstance): void {
+  for (const { name, action } of plan.outputs) {
+    const output = root.config.module.outputs.get(name);
+    const value = output && root.values.peek(output);
+    if (action === 'delete' || value?.kind === 'null') state.outputs.delete(name);
+    else if (value?.known) state.outputs.set(name, { value: unmarkDeep(value), sensitive: output!.sensitive });
+  }
+}
+
+function finishDestroy({ plan, recorder: { state }, values }: Session, complete: boolean): void {
+  storeOutputs(state, plan, values.root);
+  if (!complete || plan.targets.length + plan.excludes.length > 0) return;
+  for (const [address, { addr }] of state.instances) if (addr.mode === 'data') state.instances.delete(address);
+  state.checks = [];
+}
+
+export async function finish(session: Session, outcomes: readonly StepOutcome[]): Promise<Diagnostic[]> {
+  const { engine, plan, recorder, values, log } = session;
+  if (plan.mode === 'destroy') {
+    finishDestroy(
+      session,
+      outcomes.every((outcome) => outcome === 'done'),
+    );
+    return [];
+  }
+  const { root } = values;
+  const sound = soundness(session, outcomes);
+  const selection = select(engine.config, plan);
+  const graph = graphOf(engine.config);
+  const checked = new Set(plan.checks.map(({ address }) => address));
+  const wanted = (id: string): boolean => {
+    const { kind, config } = graph.get(id)!;
+    const matters =
+      kind === 'expansion'
+        ? checked.size > 0
+        : kind !== 'resource' && (checked.has(id) || (kind === 'output' && !config.caller));
+    return matters && selection.wants(id) && sound(id);
+  };
+  recheckUndecided(session, root, sound);
+  const errors = await evaluateAll(root, wanted);
+  storeOutputs(recorder.state, plan, root);
+  recorder.state.checks = checkResults(engine.config, log, () => false, plan.checks);
+  return errors;
+}

@@ -1,0 +1,2 @@
+export { applyPlan } from './apply.js';
+export * from './events.js';

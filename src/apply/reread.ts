@@ -1,0 +1,47 @@
+// Providers change partners behind the engine's back, and some store a value that the API refused.
+import { diagnosticsOf, warning } from '../diag/index.js';
+import { readObject } from '../plan/index.js';
+import { sameValue } from '../value/index.js';
+import { type Progress, record, type Session, storedSite } from './session.js';
+
+async function readAgain(session: Session, object: Progress): Promise<void> {
+  const known = object.fresh ?? object.old;
+  if (known.value.kind === 'null' || object.change.addr.mode !== 'managed') return;
+  try {
+    const found = await readObject(await storedSite(session, object), known);
+    // It may not be visible yet, or not any more. The next refresh decides.
+    if (found.value.kind === 'null' || sameValue(found.value, known.value)) return;
+    if (object.fresh) object.fresh = found;
+    else Object.assign(object, { old: found, diverged: true });
+    await record(session, object, found, { deposed: object.fresh ? undefined : object.deposed });
+  } catch (caught) {
+    const [{ summary } = { summary: '' }] = diagnosticsOf(caught);
+    session.log.warn(
+      warning(
+        'Could not read an object again',
+        `The state of ${object.address} may be behind until the next refresh: ${summary}`,
+      ),
+    );
+  }
+}
+
+/** Runs `action` while nothing else touches the object. */
+export async function holding<T>(object: Progress, action: () => Promise<T>): Promise<T> {
+  while (object.busy) await object.busy;
+  const result = action();
+  object.busy = result
+    .catch(() => {})
+    .then(() => {
+      object.busy = undefined;
+    });
+  return result;
+}
+
+/** For the step that holds `object`. A partner that is in a step of its own is left to that step. */
+export async function reread(session: Session, object: Progress, partners: readonly string[]): Promise<void> {
+  await readAgain(session, object);
+  for (const id of partners) {
+    const partner = session.progress.get(id);
+    if (partner && !partner.busy) await holding(partner, () => readAgain(session, partner));
+  }
+}

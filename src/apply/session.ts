@@ -1,0 +1,96 @@
+// What the steps of one apply share.
+import { formatInstance } from '../addr/index.js';
+import { fail } from '../diag/index.js';
+import { type CheckLog, instanceAt, type ResourceInstance } from '../eval/index.js';
+import type { Step } from '../order/index.js';
+import {
+  bytesOf,
+  type Change,
+  type Engine,
+  noObject,
+  type Plan,
+  type Plugins,
+  type Site,
+  storeObject,
+} from '../plan/index.js';
+import type { ProviderObject } from '../provider/index.js';
+import type { RuleSet } from '../rules/index.js';
+import { type Intent, objectOf, type Recorder, type StoredObject, withObject } from '../state/index.js';
+import type { ApplyEvent, StepInfo } from './events.js';
+import type { Values } from './values.js';
+
+/** One change of the plan, and how far it has come. */
+export interface Progress {
+  readonly change: Change;
+  readonly address: string;
+  /** The object that existed before the apply, as it is now. Its value is null once it is gone. */
+  old: ProviderObject;
+  /** The key under which `old` is deposed, if it is. */
+  deposed?: string;
+  /** The object that the apply created. */
+  fresh?: ProviderObject;
+  /** `old` is no longer what the plan started from. */
+  diverged?: boolean;
+  /** A step or a read that is under way. Nothing else touches the object meanwhile. */
+  busy?: Promise<unknown>;
+}
+
+export interface Session {
+  readonly engine: Engine<ApplyEvent>;
+  readonly plan: Plan;
+  readonly plugins: Plugins;
+  readonly recorder: Recorder;
+  readonly values: Values;
+  readonly log: CheckLog;
+  readonly rules: RuleSet;
+  /** By `objectId`. */
+  readonly progress: ReadonlyMap<string, Progress>;
+  readonly createdBeforeDestroy: ReadonlySet<string>;
+}
+
+/** One step, while it runs. */
+export interface Task extends Session {
+  readonly step: Step;
+  readonly object: Progress;
+  /** Emits the step's start, once it is sure to call a provider. */
+  announce(name: StepInfo['name']): void;
+  info(): StepInfo;
+}
+
+export function startProgress({ changes, priorState }: Plan): Map<string, Progress> {
+  return new Map(
+    changes.map((change) => {
+      const address = change.deposed ? formatInstance(change.addr) : change.id;
+      const stored = objectOf(priorState.instances.get(address), change.deposed);
+      const old = { value: change.before, identity: change.beforeIdentity, private: stored && bytesOf(stored) };
+      return [change.id, { change, address, old, deposed: change.deposed }];
+    }),
+  );
+}
+
+export async function instanceOf({ values }: Session, { change, address }: Progress): Promise<ResourceInstance> {
+  const detail = `${address} is in the plan, but count or for_each now gives other instances. Plan again.`;
+  return (await instanceAt(values.root, change.addr)) ?? fail('The configuration no longer fits the plan', detail);
+}
+
+export function storedSite({ plugins, values }: Session, { change }: Progress): Promise<Site> {
+  return plugins.storedSite(values.root, change.addr, change.provider);
+}
+
+/** Records an object in its place in the state, or its absence. `changes` are laid over what is stored there. */
+export function record(
+  { recorder }: Session,
+  { change, address }: Progress,
+  object: ProviderObject,
+  options: { readonly deposed?: string; readonly changes?: Partial<StoredObject>; readonly ends?: Intent } = {},
+): Promise<void> {
+  const instance = { ...recorder.state.instances.get(address), addr: change.addr, provider: change.provider };
+  const rest = { ...objectOf(instance, options.deposed), ...options.changes };
+  const stored = object.value.kind === 'null' ? undefined : storeObject(change.schema, object, rest);
+  return recorder.record(address, withObject(instance, stored, options.deposed), options.ends);
+}
+
+export function dropOld(session: Session, object: Progress, ends?: Intent): Promise<void> {
+  object.old = noObject(object.change.schema);
+  return record(session, object, object.old, { deposed: object.deposed, ends });
+}

@@ -1,0 +1,47 @@
+import type { Config } from '../config/index.js';
+import { type CheckLog, type ModuleInstance, type ResourceInstance, rootModule, type Setting } from '../eval/index.js';
+import { type Ephemerals, type Plan, type Plugins, storedValue } from '../plan/index.js';
+import { sameValue, type Value } from '../value/index.js';
+
+/** What expressions see during an apply: the result of each instance that is done, and the planned value of the rest. */
+export class Values {
+  private readonly current = new Map<string, Value>();
+  /** The instances that the present evaluation has looked at. */
+  private readonly seen = new Set<string>();
+  private evaluation?: ModuleInstance;
+
+  constructor(
+    private readonly config: Config,
+    private readonly plan: Plan,
+    private readonly parts: { setting: Setting; log: CheckLog; plugins: Plugins; ephemerals: Ephemerals },
+  ) {
+    for (const { id, action, before, after } of plan.changes)
+      this.current.set(id, action === 'delete' || action === 'forget' ? before : after);
+  }
+
+  get root(): ModuleInstance {
+    const { setting, log } = this.parts;
+    this.evaluation ??= rootModule(this.config, {
+      ...setting,
+      phase: 'apply',
+      checks: log,
+      instance: (each) => this.look(each),
+    });
+    return this.evaluation;
+  }
+
+  private async look(instance: ResourceInstance): Promise<Value> {
+    if (instance.addr.mode === 'ephemeral') return this.parts.ephemerals.value(instance);
+    this.seen.add(instance.address);
+    return this.current.get(instance.address) ?? storedValue(this.parts.plugins, this.plan.priorState, instance);
+  }
+
+  /** Only a reordered step looks at an instance before it is done. What was memoised from that is then dropped. */
+  set(address: string, value: Value): void {
+    const earlier = this.current.get(address);
+    this.current.set(address, value);
+    if (!this.seen.has(address) || (earlier && sameValue(earlier, value))) return;
+    this.seen.clear();
+    this.evaluation = undefined;
+  }
+}

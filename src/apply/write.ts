@@ -1,0 +1,178 @@
+// Create and update steps.
+import { randomBytes } from 'node:crypto';
+import { formatConfigResource } from '../addr/index.js';
+import { dependenciesOf } from '../config/index.js';
+import { DiagnosticError, fail, throwIfErrors } from '../diag/index.js';
+import { checkInstance, type ResourceInstance } from '../eval/index.js';
+import { applyOverrides, recheck } from '../order/index.js';
+import {
+  blameProvider,
+  type Diff,
+  diff,
+  evaluateBlock,
+  nameOf,
+  noObject,
+  type Site,
+  sameSensitivity,
+  sensitiveIn,
+  tidy,
+} from '../plan/index.js';
+import type { ProviderObject } from '../provider/index.js';
+import type { Subject } from '../rules/index.js';
+import { compatibilityProblems } from '../schema/index.js';
+import { type StoredObject, withObject } from '../state/index.js';
+import { mapChildren, sameValue, unknownAsNull, unknownValue, type Value } from '../value/index.js';
+import { type Called, callProvider } from './call.js';
+import { provision } from './provision.js';
+import { instanceOf, record, type Task } from './session.js';
+
+/** Once an object has been touched on the way, only what its configuration sets can be held against the plan. */
+function promised({ object }: Task, config: Value): Value {
+  const { after } = object.change;
+  if (!object.diverged || config.kind !== 'object') return after;
+  return mapChildren(after, (value, name) => {
+    const set = config.entries.get(String(name))!;
+    return set.kind === 'null' || !sameValue(set, value) ? unknownValue(value.type) : value;
+  });
+}
+
+function checkAgainstPlan(task: Task, site: Site, config: Value, { action, planned }: Diff): void {
+  const { step, object } = task;
+  const problems = step.interim ? [] : compatibilityProblems(site.schema.block, promised(task, config), planned.value);
+  if (action === 'replace') problems.unshift('it was planned as an update, and now needs a replacement');
+  if (problems.length > 0) {
+    const list = problems.map((problem) => `  ${problem}`).join('\n');
+    const cause =
+      'Either the provider has a bug, or something that the configuration reads, such as a file, has changed. Plan again.';
+    fail(
+      'Provider produced inconsistent final plan',
+      `${object.address} no longer comes out as planned:\n${list}\n${cause}`,
+      site.block?.range,
+    );
+  }
+  if (step.recheck) throwIfErrors(recheck(task.rules, step, planned.value, (id) => subjectNow(task, id)));
+}
+
+function subjectNow({ progress }: Task, id: string): Subject | undefined {
+  const found = progress.get(id);
+  return found && { ...found.change, schema: found.change.schema.block, before: (found.fresh ?? found.old).value };
+}
+
+function metadata(task: Task): Partial<StoredObject> {
+  const resource = formatConfigResource(task.object.change.addr);
+  return {
+    dependencies: dependenciesOf(task.engine.config, resource),
+    createBeforeDestroy: task.createdBeforeDestroy.has(resource),
+  };
+}
+
+/** What the provider returned, made fit for the state, and how it breaks the protocol, if it does. */
+function examine(
+  site: Site,
+  planned: Value,
+  { reply, errors }: Called,
+): { result: ProviderObject; problems: string[] } {
+  const value = tidy(site.schema, unknownAsNull(reply.value), sensitiveIn(planned));
+  const result = { value, private: reply.private, identity: reply.identity };
+  if (errors.length > 0) return { result, problems: [] };
+  if (value.kind === 'null') return { result, problems: ['it returned no object'] };
+  if (!reply.value.known) return { result, problems: ['it left values unknown after the apply'] };
+  return { result, problems: reply.legacy ? [] : compatibilityProblems(site.schema.block, planned, value) };
+}
+
+function raise(site: Site, { errors }: Called, problems: readonly string[]): void {
+  if (errors.length > 0) throw new DiagnosticError(errors);
+  if (problems.length > 0) blameProvider(site, 'Provider produced inconsistent result after apply', problems);
+}
+
+/** The old object, if it is still there, is deposed in the same record, so that no crash can lose either. */
+function depose({ recorder, object }: Task): void {
+  const instance = recorder.state.instances.get(object.address);
+  if (!instance?.current) return;
+  object.deposed = randomBytes(4).toString('hex');
+  recorder.state.instances.set(
+    object.address,
+    withObject({ ...instance, current: undefined }, instance.current, object.deposed)!,
+  );
+}
+
+async function create(
+  task: Task,
+  instance: ResourceInstance,
+  site: Site,
+  config: Value,
+  planned: ProviderObject,
+): Promise<Value> {
+  const { object, recorder } = task;
+  task.announce(undefined);
+  const called = await callProvider(task, site, { prior: noObject(site.schema).value, planned, config });
+  const { result, problems } = examine(site, planned.value, called);
+  const provisioners = instance.resource.provisioners.filter(({ when }) => when === 'create');
+  if (result.value.kind === 'null')
+    await recorder.record(object.address, recorder.state.instances.get(object.address), called.intent);
+  else {
+    depose(task);
+    object.fresh = result;
+    // It stays tainted until its provisioners are through.
+    const tainted = called.errors.length + problems.length + provisioners.length > 0;
+    await record(task, object, result, { changes: { ...metadata(task), tainted }, ends: called.intent });
+  }
+  raise(site, called, problems);
+  task.values.set(object.address, result.value);
+  if (provisioners.length > 0) {
+    await provision(task, provisioners, instance.module, instance.symbols, result.value);
+    await record(task, object, result, { changes: { tainted: false } });
+  }
+  return result.value;
+}
+
+async function update(task: Task, site: Site, config: Value, planned: ProviderObject): Promise<Value> {
+  const { object, step } = task;
+  const { old } = object;
+  const changes = step.interim ? {} : metadata(task);
+  if (sameValue(old.value, planned.value)) {
+    // Only its sensitivity changes, or a partner's update has done the work.
+    if (!object.diverged && !sameSensitivity(old.value, planned.value)) task.announce(nameOf(old.value));
+    object.old = { ...old, value: planned.value };
+    await record(task, object, object.old, { changes });
+    return planned.value;
+  }
+  task.announce(nameOf(old.value));
+  const called = await callProvider(task, site, { prior: old.value, planned, config });
+  const { result, problems } = examine(site, planned.value, called);
+  if (result.value.kind !== 'null') object.old = result;
+  object.diverged = true;
+  await record(task, object, object.old, { changes: called.errors.length > 0 ? {} : changes, ends: called.intent });
+  raise(site, called, problems);
+  return result.value;
+}
+
+export async function write(task: Task): Promise<Value> {
+  const { step, object } = task;
+  const instance = await instanceOf(task, object);
+  const site = await task.plugins.site(instance);
+  await checkInstance(instance);
+  const evaluated = await evaluateBlock(instance, site);
+  const config = step.interim ? applyOverrides(evaluated, step.interim.overrides) : evaluated;
+  if (!config.known)
+    fail(
+      'Configuration contains unknown value',
+      `${object.address} still depends on a value that is not known. Plan again.`,
+      site.block?.range,
+    );
+  const prior = step.action === 'create' ? { ...noObject(site.schema), private: object.change.private } : object.old;
+  const result = await diff(site, {
+    config,
+    prior,
+    ignored: instance.resource.ignoreChanges,
+    derived: step.interim !== undefined,
+  });
+  checkAgainstPlan(task, site, config, result);
+  const value = await (step.action === 'create'
+    ? create(task, instance, site, config, result.planned)
+    : update(task, site, config, result.planned));
+  if (step.interim) return value;
+  task.values.set(object.address, value);
+  await checkInstance(instance, value);
+  return value;
+}

@@ -1,0 +1,78 @@
+import { formatConfigResource } from '../addr/index.js';
+import { type Condition, convertAt } from '../config/index.js';
+import { type Diagnostic, diagnosticsOf, error, fail, throwIfErrors } from '../diag/index.js';
+import type { Expr } from '../hcl/index.js';
+import { BOOL, STRING, type Value } from '../value/index.js';
+import type { Checkable, CheckLog } from './check-log.js';
+import { type ResourceInstance, withSelf } from './host.js';
+
+export interface Examination {
+  readonly subject: Checkable;
+  /** The title of a failure. */
+  readonly summary: string;
+  readonly log: CheckLog;
+  /** A failure is only a warning. */
+  readonly lenient?: boolean;
+  evaluate(expr: Expr): Promise<Value>;
+}
+
+function messageText(value: Value, expr: Expr): string {
+  const message = convertAt(value, STRING, 'Invalid error message', 'The error message must be a string', expr.range);
+  if (message.deepMarks) return 'The error message holds a sensitive or ephemeral value, so it is not shown.';
+  return message.kind === 'string'
+    ? message.value.trim()
+    : 'The condition is false, and its error message is not known yet.';
+}
+
+async function examine(
+  { condition, message }: Condition,
+  { subject, summary, log, evaluate }: Examination,
+): Promise<Diagnostic[]> {
+  const result = convertAt(
+    await evaluate(condition),
+    BOOL,
+    'Invalid condition result',
+    'The condition must be true or false',
+    condition.range,
+  );
+  if (result.kind === 'null')
+    fail('Invalid condition result', 'The condition must be true or false, not null.', condition.range);
+  if (result.kind !== 'bool' || result.value) {
+    log.report(subject, result.kind === 'bool' ? 'pass' : 'unknown');
+    return [];
+  }
+  const text = messageText(await evaluate(message), message);
+  log.report(subject, 'fail', text);
+  return [{ ...error(summary, text, condition.range), address: subject.address }];
+}
+
+/** Throws all that fail. One that is unknown passes for now. */
+export async function checkConditions(conditions: readonly Condition[], examination: Examination): Promise<void> {
+  const failures: Diagnostic[] = [];
+  for (const condition of conditions) {
+    try {
+      failures.push(...(await examine(condition, examination)));
+    } catch (caught) {
+      failures.push(...diagnosticsOf(caught));
+      examination.log.report(examination.subject, 'error');
+    }
+  }
+  if (examination.lenient) for (const failure of failures) examination.log.warn(failure);
+  else throwIfErrors(failures);
+}
+
+/** Checks an instance's preconditions or, given its value, its postconditions. */
+export async function checkInstance(
+  { addr, address, resource, module, symbols }: ResourceInstance,
+  self?: Value,
+): Promise<void> {
+  const conditions = self ? resource.postconditions : resource.preconditions;
+  if (conditions.length === 0) return;
+  await checkConditions(conditions, {
+    subject: { block: formatConfigResource(addr), address },
+    summary: `Resource ${self ? 'postcondition' : 'precondition'} failed`,
+    log: module.host.checks,
+    lenient: module.host.phase === 'refresh',
+    evaluate: (expr) => module.evaluate(expr, self ? withSelf(symbols, self) : symbols),
+  });
+}

@@ -1,0 +1,241 @@
+import { formatInstance, formatModule, type InstanceKey, type ModulePath } from '../addr/index.js';
+import {
+  type Config,
+  type InputVariable,
+  type ModuleCall,
+  type Output,
+  type Reference,
+  type Resource,
+  resolveReference,
+} from '../config/index.js';
+import { fail } from '../diag/index.js';
+import { type Body, bodyVariables, type Expr, type Variable, variablesOf } from '../hcl/index.js';
+import { decodeBody, evaluate } from '../lang/index.js';
+import type { BlockSchema } from '../schema/index.js';
+import { objectValue, type Value } from '../value/index.js';
+import {
+  assemble,
+  type Expansion,
+  expand,
+  MAX_INSTANCES,
+  refuseUndecided,
+  representative,
+  SINGLE,
+} from './expansion.js';
+import { type Host, NO_SYMBOLS, type ResourceInstance, type Symbols } from './host.js';
+import { outputValue, variableValue } from './named-values.js';
+import { ProviderFunctions } from './provider-functions.js';
+import { scopeOf } from './scope.js';
+import { Memo, Work } from './work.js';
+
+/** What all module instances of one evaluation share. */
+export interface Evaluation {
+  readonly host: Host;
+  readonly work: Work;
+  readonly providerFunctions: ProviderFunctions;
+  instanceCount: number;
+}
+
+/** A block's instances: module instances for a call, and resource instances for a resource. */
+interface Members<T> {
+  readonly expansion: Expansion;
+  readonly byKey: ReadonlyMap<InstanceKey, T>;
+}
+
+/** Starts an evaluation. Nothing is evaluated until it is asked for, and nothing twice. */
+export function rootModule(config: Config, host: Host): ModuleInstance {
+  const evaluation = { host, work: new Work(), providerFunctions: new ProviderFunctions(host), instanceCount: 0 };
+  return new ModuleInstance(evaluation, config, [], NO_SYMBOLS);
+}
+
+/** One instance of a module, and the values in it. */
+export class ModuleInstance {
+  readonly address: string;
+  readonly host: Host;
+  readonly root: ModuleInstance;
+  /** By the declaration, or the resource instance, that has the value. */
+  readonly values: Memo<object, Value>;
+  readonly calls: Memo<ModuleCall, Members<ModuleInstance>>;
+  readonly resources: Memo<Resource, Members<ResourceInstance>>;
+  /** By a list of names: that all of them have their values. */
+  private readonly waits: Memo<object, unknown>;
+
+  /** `symbols` are those of the call that made this instance. */
+  constructor(
+    readonly evaluation: Evaluation,
+    readonly config: Config,
+    readonly path: ModulePath,
+    readonly symbols: Symbols,
+    readonly parent?: ModuleInstance,
+  ) {
+    this.address = formatModule(path);
+    this.host = evaluation.host;
+    this.root = parent?.root ?? this;
+    this.values = new Memo(evaluation.work);
+    this.calls = new Memo(evaluation.work);
+    this.resources = new Memo(evaluation.work);
+    this.waits = new Memo(evaluation.work);
+  }
+
+  /** `validating` is the variable whose validation this is, and whose value is therefore among the symbols. */
+  async evaluate(expr: Expr, symbols: Symbols, validating?: InputVariable): Promise<Value> {
+    await this.ready(variablesOf(expr), validating);
+    return this.evaluation.providerFunctions.resolve(() => evaluate(expr, scopeOf(this, symbols)));
+  }
+
+  async decode(body: Body, schema: BlockSchema, symbols: Symbols): Promise<Value> {
+    await this.ready(bodyVariables(body));
+    return this.evaluation.providerFunctions.resolve(() => decodeBody(body, schema, scopeOf(this, symbols)));
+  }
+
+  /** Resolves when all the names have their values. */
+  ready(variables: readonly Variable[], validating?: InputVariable): Promise<unknown> | undefined {
+    if (variables.length === 0) return undefined;
+    return this.waits.get(variables, () =>
+      Promise.all(
+        variables.map((variable) => {
+          const reference = resolveReference(this.config, variable);
+          return reference.kind === 'variable' && reference.variable === validating
+            ? undefined
+            : this.demand(reference);
+        }),
+      ),
+    );
+  }
+
+  /** Waits for the entries of a `depends_on`: for a module, that is all in it. */
+  after(dependsOn: readonly Variable[]): Promise<unknown> | undefined {
+    if (dependsOn.length === 0 || this.host.phase === 'apply' || this.host.phase === 'validate') return undefined;
+    const waitFor = (reference: Reference): Promise<unknown> | undefined =>
+      reference.kind === 'call' || reference.kind === 'output' ? this.whole(reference.call) : this.demand(reference);
+    return this.waits.get(dependsOn, () =>
+      Promise.all(dependsOn.map((variable) => waitFor(resolveReference(this.config, variable)))),
+    );
+  }
+
+  private whole(call: ModuleCall): Promise<unknown> {
+    const contents = (child: ModuleInstance): Promise<unknown>[] => [
+      ...[...child.config.module.resources.values()].filter((each) => !each.check).map((each) => child.resource(each)),
+      ...[...child.config.module.calls.values()].map((each) => child.whole(each)),
+    ];
+    return this.waits.get(call, async () =>
+      Promise.all([...(await this.children(call)).byKey.values()].flatMap(contents)),
+    );
+  }
+
+  private demand(reference: Reference): Promise<unknown> | undefined {
+    switch (reference.kind) {
+      case 'variable':
+        return this.variable(reference.variable);
+      case 'local':
+        return this.values.get(reference.local, () => this.evaluate(reference.local.expr, NO_SYMBOLS));
+      case 'call':
+        return this.call(reference.call);
+      case 'resource':
+        if (reference.key === undefined) return this.resource(reference.resource);
+        return this.instances(reference.resource).then(({ byKey }) => {
+          const instance = byKey.get(reference.key);
+          return instance ? this.instance(instance) : this.resource(reference.resource);
+        });
+      case 'output':
+        return this.children(reference.call).then(({ expansion, byKey }) => {
+          const child = expansion.known ? byKey.get(reference.key) : undefined;
+          return child?.output(reference.output);
+        });
+      case 'symbol':
+        return undefined;
+    }
+  }
+
+  /** Evaluates every variable, local and output that `wanted` accepts by its name within the module. */
+  demandNamed(wanted: (name: string) => boolean): void {
+    const { variables, locals, outputs } = this.config.module;
+    for (const variable of variables.values()) if (wanted(`var.${variable.name}`)) this.variable(variable);
+    for (const local of locals.values())
+      if (wanted(`local.${local.name}`)) this.demand({ kind: 'local', local, used: 1 });
+    for (const output of outputs.values()) if (wanted(`output.${output.name}`)) this.output(output);
+  }
+
+  variable(variable: InputVariable): Promise<Value> {
+    return this.values.get(variable, () => variableValue(this, variable));
+  }
+
+  output(output: Output): Promise<Value> {
+    return this.values.get(output, () => outputValue(this, output));
+  }
+
+  instance(instance: ResourceInstance): Promise<Value> {
+    return this.values.get(instance, () => this.host.instance(instance));
+  }
+
+  resource(resource: Resource): Promise<Value> {
+    return this.values.get(resource, async () => {
+      const { expansion, byKey } = await this.instances(resource);
+      return assemble(
+        resource.repetition,
+        expansion,
+        await Promise.all([...byKey.values()].map((each) => this.instance(each))),
+      );
+    });
+  }
+
+  private call(call: ModuleCall): Promise<Value> {
+    const outputsOf = async (child: ModuleInstance): Promise<Value> => {
+      const outputs = [...child.config.module.outputs.values()];
+      const values = await Promise.all(outputs.map((output) => child.output(output)));
+      return objectValue(outputs.map(({ name }, i) => [name, values[i]!]));
+    };
+    return this.values.get(call, async () => {
+      const { expansion, byKey } = await this.children(call);
+      return assemble(call.repetition, expansion, await Promise.all([...byKey.values()].map(outputsOf)));
+    });
+  }
+
+  instances(resource: Resource): Promise<Members<ResourceInstance>> {
+    const { mode, type, name } = resource;
+    return this.resources.get(resource, () =>
+      this.members(resource, (key, symbols) => {
+        const addr = { module: this.path, mode, type, name, key };
+        return { addr, address: formatInstance(addr), resource, module: this, symbols };
+      }),
+    );
+  }
+
+  children(call: ModuleCall): Promise<Members<ModuleInstance>> {
+    const { name } = call;
+    const config = this.config.children.get(name)!;
+    return this.calls.get(call, () =>
+      this.members(
+        call,
+        (key, symbols) => new ModuleInstance(this.evaluation, config, [...this.path, { name, key }], symbols, this),
+      ),
+    );
+  }
+
+  private async members<T>(
+    block: Resource | ModuleCall,
+    make: (key: InstanceKey, symbols: Symbols) => T,
+  ): Promise<Members<T>> {
+    const { repetition } = block;
+    await this.after(block.dependsOn);
+    let expansion = repetition ? expand(repetition, await this.evaluate(repetition.expr, NO_SYMBOLS)) : SINGLE;
+    if (repetition && this.host.phase === 'validate') expansion = representative(repetition);
+    if (repetition && this.host.phase === 'plan' && !expansion.known) refuseUndecided(repetition);
+    this.evaluation.instanceCount += expansion.instances.size;
+    if (this.evaluation.instanceCount > MAX_INSTANCES) {
+      fail(
+        'Too many instances',
+        `A configuration may have ${MAX_INSTANCES} module and resource instances at most.`,
+        block.range,
+      );
+    }
+    const byKey = new Map<InstanceKey, T>();
+    for (const [key, symbols] of expansion.instances) byKey.set(key, make(key, symbols));
+    return { expansion, byKey };
+  }
+}
+
+/** A module instance that the configuration may no longer have, for blocks that use only `self`, `path` and the like. */
+export function detachedModule(root: ModuleInstance, config: Config, path: ModulePath): ModuleInstance {
+  return new ModuleInstance(root.evaluation, config, path, NO_SYMBOLS, root);
+}

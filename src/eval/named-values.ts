@@ -1,0 +1,112 @@
+// Variables, outputs and checks: what happens to a value on its way into or out of a module.
+import { within } from '../addr/index.js';
+import { type Check, conform, type InputVariable, type Output } from '../config/index.js';
+import { fail } from '../diag/index.js';
+import type { Expr } from '../hcl/index.js';
+import { EPHEMERAL, SENSITIVE, unknownValue, type Value, withMarks, withoutOptional } from '../value/index.js';
+import type { Checkable } from './check-log.js';
+import { checkConditions } from './conditions.js';
+import { NO_SYMBOLS } from './host.js';
+import type { ModuleInstance } from './module.js';
+
+export function checkable(module: ModuleInstance, name: string): Checkable {
+  return { block: within(module.config.address, name), address: within(module.address, name) };
+}
+
+export async function variableValue(module: ModuleInstance, variable: InputVariable): Promise<Value> {
+  const { name } = variable;
+  const { parent, host } = module;
+  const input = module.config.caller?.call.inputs.get(name);
+  const range = input?.expr.range ?? variable.range;
+  const given = parent ? input && (await parent.evaluate(input.expr, module.symbols)) : host.variable(variable);
+  const chosen = given && (given.kind !== 'null' || variable.nullable) ? given : variable.default;
+  if (!chosen && given)
+    fail(
+      'Required variable not set',
+      `The variable "${name}" is not nullable and has no default, so it cannot be null.`,
+      range,
+    );
+  if (!chosen) {
+    fail(
+      'No value for required variable',
+      `Set "${name}" with -var, a variables file or TF_VAR_${name}, or give it a default.`,
+      range,
+    );
+  }
+  if (chosen.deepMarks & EPHEMERAL && !variable.ephemeral) {
+    fail(
+      'Ephemeral value not allowed',
+      `The variable "${name}" must be declared with ephemeral = true to take this value.`,
+      range,
+    );
+  }
+  const marks = (variable.sensitive ? SENSITIVE : 0) | (variable.ephemeral ? EPHEMERAL : 0);
+  const subject = checkable(module, `var.${name}`);
+  const value = withMarks(
+    conform(chosen, variable, 'Invalid value for input variable', `Unsuitable value for ${subject.address}`, range),
+    marks,
+  );
+  if (variable.validations.length > 0) {
+    const symbols = new Map([[`var.${name}`, value]]);
+    const evaluate = (expr: Expr): Promise<Value> => module.evaluate(expr, symbols, variable);
+    await checkConditions(variable.validations, {
+      subject,
+      summary: 'Invalid value for variable',
+      log: host.checks,
+      evaluate,
+    });
+  }
+  // A value that is wrong for a block may be what gives that block no instances.
+  return host.phase === 'validate' ? withMarks(unknownValue(withoutOptional(variable.type)), marks) : value;
+}
+
+export async function outputValue(module: ModuleInstance, output: Output): Promise<Value> {
+  const { name, expr, constraint, range } = output;
+  const subject = checkable(module, `output.${name}`);
+  await module.after(output.dependsOn);
+  if (output.preconditions.length > 0) {
+    await checkConditions(output.preconditions, {
+      subject,
+      summary: 'Module output value precondition failed',
+      log: module.host.checks,
+      lenient: module.host.phase === 'refresh',
+      evaluate: (each) => module.evaluate(each, NO_SYMBOLS),
+    });
+  }
+  let value = await module.evaluate(expr, NO_SYMBOLS);
+  if (constraint)
+    value = conform(value, constraint, 'Invalid output value', `Unsuitable value for ${subject.address}`, expr.range);
+  if (output.ephemeral && !module.parent)
+    fail('Ephemeral output not allowed', 'The outputs of the root module are stored, so none can be ephemeral.', range);
+  if (value.deepMarks & EPHEMERAL && !output.ephemeral) {
+    fail(
+      'Ephemeral value not allowed',
+      `The output "${name}" is not ephemeral, so it cannot hold an ephemeral value.`,
+      expr.range,
+    );
+  }
+  if (value.deepMarks & SENSITIVE && !output.sensitive && !module.parent) {
+    fail(
+      'Output refers to sensitive values',
+      `To export a sensitive value on purpose, add sensitive = true to the output "${name}".`,
+      range,
+    );
+  }
+  return withMarks(value, (output.sensitive ? SENSITIVE : 0) | (output.ephemeral ? EPHEMERAL : 0));
+}
+
+/** A failed assertion only warns. */
+export async function runCheck(module: ModuleInstance, check: Check): Promise<void> {
+  const { checks: log, phase } = module.host;
+  const subject = checkable(module, `check.${check.name}`);
+  const evaluate = (expr: Expr): Promise<Value> => module.evaluate(expr, NO_SYMBOLS);
+  if (phase === 'validate') for (const { condition } of check.assertions) await evaluate(condition);
+  else
+    await checkConditions(check.assertions, {
+      subject,
+      summary: 'Check block assertion failed',
+      log,
+      lenient: true,
+      evaluate,
+    });
+}

@@ -1,0 +1,104 @@
+// Turns the last pass and its schedule into a plan.
+import { compareInstances, formatConfigResource } from '../addr/index.js';
+import { dependenciesOf } from '../config/index.js';
+import type { Schedule, Step } from '../order/index.js';
+import type { ResourceSchema } from '../schema/index.js';
+import { copyState, putInstance, type State, type StoredObject, withObject } from '../state/index.js';
+import { checkResults } from './check-results.js';
+import { driftOf, relevantAttributes } from './drift.js';
+import { storeObject } from './objects.js';
+import { createsBeforeDestroy } from './ordering.js';
+import { planOutputs } from './outputs.js';
+import type { Entry, Pass } from './pass.js';
+import { type Change, type Plan, schemaKey } from './plan.js';
+
+/** The schedule may reorder a replacement, and may update an object twice only to leave it as it was. */
+function asScheduled(changes: readonly Change[], schedule: Schedule): Change[] {
+  const firstSteps = new Map<string, Step>();
+  for (const step of schedule.steps)
+    if (step.action !== 'join' && !firstSteps.has(step.object)) firstSteps.set(step.object, step);
+  return changes.map((change) => {
+    const first = firstSteps.get(change.id);
+    if (change.action === 'replace') return { ...change, createFirst: first?.action === 'create' };
+    return change.action === 'no-op' && first ? { ...change, action: 'update' } : change;
+  });
+}
+
+/** Until a changing object has been applied, it may depend on what it did before as well as on what it will. */
+function dependenciesFor(pass: Pass, { site, instance, loaded, change }: Entry): readonly string[] {
+  const stored = loaded?.stored?.dependencies ?? [];
+  if (site.addr.mode !== 'managed') return [];
+  if (!instance || (change && change.action !== 'no-op') || pass.request.mode === 'destroy') return stored;
+  const configured = dependenciesOf(pass.root.config, formatConfigResource(site.addr));
+  return change ? configured : [...new Set([...stored, ...configured])].sort();
+}
+
+function refreshed(pass: Pass, entry: Entry): StoredObject | undefined {
+  const { site, loaded, instance } = entry;
+  if (!loaded || loaded.current.value.kind === 'null') return undefined;
+  const createBeforeDestroy =
+    instance && site.addr.mode === 'managed' ? createsBeforeDestroy(pass, entry) : loaded.stored?.createBeforeDestroy;
+  return storeObject(site.schema, loaded.current, {
+    ...loaded.stored,
+    dependencies: dependenciesFor(pass, entry),
+    createBeforeDestroy,
+  });
+}
+
+function priorState(pass: Pass): State {
+  const state = copyState(pass.moves.state);
+  if (pass.request.mode !== 'destroy' && !pass.request.imports) {
+    for (const [address, { addr }] of state.instances)
+      if (addr.mode === 'data' && pass.selection.includes(addr)) state.instances.delete(address);
+  }
+  for (const entry of pass.entries.values()) {
+    const { addr, address, plugin } = entry.site;
+    const instance = { ...state.instances.get(address!), addr, provider: plugin.addr };
+    putInstance(state, address!, withObject(instance, refreshed(pass, entry), entry.deposed));
+  }
+  return state;
+}
+
+async function schemasOf({ plugins }: Pass, state: State): Promise<Map<string, ResourceSchema>> {
+  const schemas = new Map<string, ResourceSchema>();
+  for (const { addr, provider } of state.instances.values()) {
+    const key = schemaKey(addr, provider);
+    const schema = schemas.get(key) ?? (await plugins.any(provider.source)).schema.resource(addr.mode, addr.type);
+    if (schema) schemas.set(key, schema);
+  }
+  return schemas;
+}
+
+function byAddress(a: Change, b: Change): number {
+  return compareInstances(a.addr, b.addr) || (a.id < b.id ? -1 : 1);
+}
+
+export async function assemblePlan(pass: Pass, schedule: Schedule, timestamp: string): Promise<Plan> {
+  const { root, request, log, selection } = pass;
+  const entries = [...pass.entries.values()];
+  const changes = asScheduled(
+    entries.flatMap(({ change }) => change ?? []),
+    schedule,
+  ).sort(byAddress);
+  const drift = entries.flatMap((entry) => driftOf(pass, entry)).sort(byAddress);
+  const outputs = planOutputs(pass);
+  const state = priorState(pass);
+  const declared = [...root.config.module.variables.values()].filter(({ ephemeral }) => !ephemeral);
+  return {
+    mode: request.mode,
+    rules: request.rules,
+    timestamp,
+    changes,
+    drift,
+    relevantAttributes: relevantAttributes(pass, changes, outputs, drift),
+    outputs,
+    schedule,
+    checks: checkResults(root.config, log, (id) => selection.wants(id)),
+    variables: new Map(declared.map(({ name, default: fallback }) => [name, request.variables.get(name) ?? fallback!])),
+    targets: request.targets,
+    excludes: request.excludes,
+    priorState: state,
+    schemas: await schemasOf(pass, state),
+    warnings: log.warnings,
+  };
+}

@@ -1,0 +1,112 @@
+// Reads a data source now, or plans to read it during the apply.
+import { formatConfigResource, formatName, within } from '../addr/index.js';
+import { deferringResources, graphOf, type Item } from '../config/index.js';
+import { checkable, checkInstance, type ModuleInstance, modulesBelow, type ResourceInstance } from '../eval/index.js';
+import { impliedType, plannedData } from '../schema/index.js';
+import { unknownValue, unmarkDeep, type Value } from '../value/index.js';
+import { announced } from './activity.js';
+import { evaluateBlock, validateBlock } from './diff.js';
+import { markSensitive, nameOf, noObject, sensitiveIn, tidy } from './objects.js';
+import type { Pass } from './pass.js';
+import type { Change, ChangeReason } from './plan.js';
+import { withProvenance } from './provenance.js';
+import { accept, blameProvider, type Site } from './site.js';
+
+export async function readData(site: Site, config: Value): Promise<Value> {
+  await validateBlock(site, config);
+  const { value } = accept(await site.plugin.provider.readData(site.addr.type, config, site.meta), site, config);
+  if (value.kind !== 'object' || !value.known)
+    blameProvider(site, 'Provider produced invalid object', ['it read a null or unknown value']);
+  return tidy(site.schema, value, sensitiveIn(config));
+}
+
+async function changesIn(pass: Pass, module: ModuleInstance, { resource }: Item): Promise<boolean> {
+  await module.resource(resource!);
+  if (resource!.mode !== 'managed') return false;
+  const { byKey } = await module.instances(resource!);
+  const changing = ({ address }: ResourceInstance): boolean => {
+    const entry = pass.entries.get(address);
+    if (pass.request.mode === 'normal') return entry !== undefined && entry.change?.action !== 'no-op';
+    return entry !== undefined && (!entry.loaded || entry.loaded.current.value.kind === 'null');
+  };
+  const storedKeys =
+    pass.request.mode === 'normal' ? pass.storedKeys.get(within(module.address, formatName(resource!))) : undefined;
+  return [...byKey.values()].some(changing) || (storedKeys?.some((key) => !byKey.has(key)) ?? false);
+}
+
+/** Whether a resource changes in any module instance that `from` can reach without leaving its own. */
+function isPending(pass: Pass, from: ModuleInstance, item: Item): Promise<boolean> {
+  const { path } = item.config;
+  let shared = from;
+  while (!shared.config.path.every((name, i) => name === path[i])) shared = shared.parent!;
+  const question = `changes ${shared.address} ${item.id}`;
+  const answer = async (): Promise<boolean> => {
+    const modules = await modulesBelow(shared, path.slice(shared.path.length));
+    return (await Promise.all(modules.map((module) => changesIn(pass, module, item)))).includes(true);
+  };
+  if (!pass.pending.has(question)) pass.pending.set(question, answer());
+  return pass.pending.get(question)!;
+}
+
+function waitsForChanges(pass: Pass, { addr, module }: ResourceInstance): Promise<boolean> {
+  const graph = graphOf(pass.root.config);
+  const id = formatConfigResource(addr);
+  const question = `defers ${module.address} ${id}`;
+  const answer = async (): Promise<boolean> => {
+    const resources = deferringResources(pass.root.config, graph.get(id)!);
+    return (await Promise.all(resources.map((each) => isPending(pass, module, graph.get(each)!)))).includes(true);
+  };
+  if (!pass.pending.has(question)) pass.pending.set(question, answer());
+  return pass.pending.get(question)!;
+}
+
+function readChange({ addr, address, plugin, schema }: Site, reason: ChangeReason, after: Value): Change {
+  return {
+    id: address!,
+    addr,
+    provider: plugin.addr,
+    schema,
+    action: 'read',
+    reason,
+    before: noObject(schema).value,
+    after,
+  };
+}
+
+async function planRead(pass: Pass, instance: ResourceInstance, site: Site): Promise<Value> {
+  const { addr, address, resource } = instance;
+  const normal = pass.request.mode === 'normal';
+  await checkInstance(instance);
+  const config = await evaluateBlock(instance, site);
+  const reason = !config.known
+    ? 'read_because_config_unknown'
+    : (await waitsForChanges(pass, instance)) && 'read_because_dependency_pending';
+  let value: Value;
+  if (reason) {
+    const planned = markSensitive(
+      site.schema.block,
+      plannedData(site.schema.block, unmarkDeep(config)),
+      sensitiveIn(config),
+    );
+    value = withProvenance(planned, config, address);
+    if (normal) pass.entries.set(address, { site, instance, config, change: readChange(site, reason, value) });
+  } else {
+    const read = (): Promise<Value> =>
+      announced(pass.engine, { activity: 'read', addr }, () => readData(site, config), nameOf);
+    value = await pass.reads.get(address, config, () => pass.limit(read));
+    const change = resource.check && normal ? readChange(site, 'read_because_check_nested_block', value) : undefined;
+    pass.entries.set(address, { site, instance, config, loaded: { previous: { value }, current: { value } }, change });
+  }
+  await checkInstance(instance, value);
+  return value;
+}
+
+export async function planData(pass: Pass, instance: ResourceInstance): Promise<Value> {
+  const site = await pass.plugins.site(instance);
+  if (!instance.resource.check) return planRead(pass, instance, site);
+  return planRead(pass, instance, site).catch((caught) => {
+    pass.log.demote(caught);
+    pass.log.report(checkable(instance.module, `check.${instance.resource.check}`), 'fail');
+    return unknownValue(impliedType(site.schema.block));
+  });
+}

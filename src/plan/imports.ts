@@ -1,0 +1,105 @@
+// Evaluates `import` blocks.
+import { formatInstance, type InstanceAddr, type Segment, targetOf } from '../addr/index.js';
+import { convertAt, type Import, keyOf } from '../config/index.js';
+import { fail } from '../diag/index.js';
+import { eachSymbols, expand, type ModuleInstance, NO_SYMBOLS, refuseUndecided, type Symbols } from '../eval/index.js';
+import type { Expr } from '../hcl/index.js';
+import { impliedType, type ResourceSchema } from '../schema/index.js';
+import { numberValue, objectOf, STRING, type Value } from '../value/index.js';
+import type { ImportKey, Pass } from './pass.js';
+
+export interface ImportTarget {
+  readonly block: Import;
+  readonly addr: InstanceAddr;
+  readonly key: ImportKey;
+}
+
+async function iterations(root: ModuleInstance, expr: Expr | undefined): Promise<Symbols[]> {
+  if (!expr) return [NO_SYMBOLS];
+  const value = await root.evaluate(expr, NO_SYMBOLS);
+  // Unlike a resource, an import may run over a list, or a set of anything.
+  if ('items' in value && value.known && !value.marks) {
+    return value.items.map((item, i) => eachSymbols(value.kind === 'set' ? item : numberValue(i), item));
+  }
+  const repetition = { kind: 'for_each', expr } as const;
+  const { known, instances } = expand(repetition, value);
+  return known ? [...instances.values()] : refuseUndecided(repetition);
+}
+
+async function evaluateTarget(root: ModuleInstance, block: Import, symbols: Symbols): Promise<ImportTarget> {
+  const plain = async (expr: Expr, what: string): Promise<Value> => {
+    const value = await root.evaluate(expr, symbols);
+    if (value.known && !value.deepMarks && value.kind !== 'null') return value;
+    return fail(
+      `Invalid import ${what}`,
+      `The ${what} must be known while planning, and be neither null nor sensitive.`,
+      expr.range,
+    );
+  };
+  const segments: Segment[] = [];
+  for (const { name, key: expr } of block.to) {
+    const key =
+      expr &&
+      (keyOf(await plain(expr, 'address')) ??
+        fail('Invalid import address', 'A key must be a string or a whole number.', expr.range));
+    segments.push({ name, key });
+  }
+  const addr = targetOf(segments) as InstanceAddr;
+  if (!block.id) return { block, addr, key: { identity: await plain(block.identity!, 'identity') } };
+  const id = convertAt(
+    await plain(block.id, 'id'),
+    STRING,
+    'Invalid import id',
+    'The id must be a string',
+    block.id.range,
+  );
+  if (id.kind !== 'string' || id.value === '') fail('Invalid import id', 'The id must not be empty.', block.id.range);
+  return { block, addr, key: { id: id.value } };
+}
+
+/** By address: what the blocks import into one resource, which is spelled by `formatConfigResource`. */
+export async function evaluateImports(root: ModuleInstance, resource: string): Promise<Map<string, ImportTarget>> {
+  const targets = new Map<string, ImportTarget>();
+  for (const block of root.config.module.imports.filter((each) => each.resource === resource)) {
+    for (const symbols of await iterations(root, block.forEach)) {
+      const target = await evaluateTarget(root, block, symbols);
+      const address = formatInstance(target.addr);
+      if (targets.has(address))
+        fail(`Duplicate import configuration for "${address}"`, 'An instance can be imported only once.', block.range);
+      targets.set(address, target);
+    }
+  }
+  return targets;
+}
+
+export function importsInto({ root, imports }: Pass, resource: string): Promise<ReadonlyMap<string, ImportTarget>> {
+  if (!imports.has(resource)) imports.set(resource, evaluateImports(root, resource));
+  return imports.get(resource)!;
+}
+
+/** The key in the form that the provider takes. */
+export function keyFor({ block, addr, key }: ImportTarget, schema: ResourceSchema): ImportKey {
+  if (!key.identity) return key;
+  const { range } = block.identity!;
+  if (!schema.identity) fail('Invalid import identity', `${addr.type} has no identity. Import it by id.`, range);
+  const { attributes } = schema.identity.block;
+  const optional = new Set([...attributes.keys()].filter((name) => !attributes.get(name)!.required));
+  const type = objectOf(impliedType(schema.identity.block).attributes, optional);
+  return {
+    identity: convertAt(key.identity, type, 'Invalid import identity', `This does not identify a ${addr.type}`, range),
+  };
+}
+
+/** Every target must be an instance that the configuration declares. */
+export async function checkImportTargets(pass: Pass): Promise<void> {
+  const resources = new Set(pass.root.config.module.imports.map((block) => block.resource));
+  const untargeted = pass.request.targets.length === 0;
+  for (const resource of resources) {
+    if (!untargeted && !pass.selection.wants(resource)) continue;
+    for (const [address, { addr, block }] of await importsInto(pass, resource)) {
+      if (pass.entries.get(address)?.instance || !pass.selection.includes(addr)) continue;
+      const detail = `The configuration has no ${address}. Declare it, or have it written with -generate-config-out=FILE.`;
+      fail('Configuration for import target does not exist', detail, block.range);
+    }
+  }
+}

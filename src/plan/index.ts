@@ -1,0 +1,18 @@
+export { checkResults } from './check-results.js';
+export { readData } from './data.js';
+export * from './diff.js';
+export * from './engine.js';
+export { Ephemerals } from './ephemeral.js';
+export * from './events.js';
+export { blockOf, removalOf } from './leftovers.js';
+export * from './objects.js';
+export type { PlanRequest } from './pass.js';
+export * from './plan.js';
+export { createPlan } from './planner.js';
+export { Plugins } from './plugins.js';
+export { type Pack, rulesOf } from './rules.js';
+export { type Selection, select } from './selection.js';
+export { settingOf } from './setting.js';
+export * from './site.js';
+export * from './stored-values.js';
+export { validate } from './validate.js';

@@ -1,0 +1,116 @@
+// Plans the objects that the state has and the configuration no longer wants: orphans, deposed objects, and all in a destroy.
+import { formatConfigResource, formatName, formatTarget, type InstanceAddr, objectId, within } from '../addr/index.js';
+import {
+  allConfigs,
+  type Config,
+  configAt,
+  graphOf,
+  type Removed,
+  type Resource,
+  resolveProvider,
+} from '../config/index.js';
+import { fail } from '../diag/index.js';
+import { moduleAt } from '../eval/index.js';
+import type { StoredInstance, StoredObject } from '../state/index.js';
+import { diffDelete } from './diff.js';
+import { load } from './load.js';
+import { checkDestroyable } from './managed.js';
+import { noObject } from './objects.js';
+import type { Pass } from './pass.js';
+import type { Change, ChangeReason } from './plan.js';
+
+export function blockOf(root: Config, addr: InstanceAddr): Resource | undefined {
+  return configAt(root, addr.module)?.module.resources.get(formatName(addr));
+}
+
+/** The `removed` block that covers an instance: the one that names it most closely. */
+export function removalOf(root: Config, addr: InstanceAddr): Removed | undefined {
+  const resource = formatConfigResource(addr);
+  const found = addr.module
+    .flatMap((_, i) => configAt(root, addr.module.slice(0, i + 1)) ?? [])
+    .concat(root)
+    .flatMap((config) =>
+      config.module.removed.map((block) => ({ block, from: within(config.address, formatTarget(block.from)) })),
+    );
+  return found
+    .filter(({ from }) => resource === from || resource.startsWith(`${from}.`))
+    .sort((a, b) => b.from.length - a.from.length)[0]?.block;
+}
+
+export function checkRemovals(root: Config): void {
+  for (const config of allConfigs(root)) {
+    for (const { from, range } of config.module.removed) {
+      const address = within(config.address, formatTarget(from));
+      if (graphOf(root).has(address))
+        fail(
+          `Removed ${from.kind} still exists`,
+          `${address} is said to be removed, but the configuration still declares it.`,
+          range,
+        );
+    }
+  }
+}
+
+async function reasonFor(
+  pass: Pass,
+  address: string,
+  addr: InstanceAddr,
+  resource: Resource | undefined,
+): Promise<ChangeReason> {
+  if (!resource)
+    return pass.moves.origins.has(address) ? 'delete_because_no_move_target' : 'delete_because_no_resource_config';
+  if (!(await moduleAt(pass.root, addr.module))) return 'delete_because_no_module';
+  if (typeof addr.key === 'number' && resource.repetition?.kind === 'count') return 'delete_because_count_index';
+  if (typeof addr.key === 'string' && resource.repetition?.kind === 'for_each') return 'delete_because_each_key';
+  return 'delete_because_wrong_repetition';
+}
+
+async function planLeftover(
+  pass: Pass,
+  address: string,
+  { addr, provider }: StoredInstance,
+  stored: StoredObject,
+  deposed?: string,
+): Promise<void> {
+  const { root, request } = pass;
+  const id = objectId(address, deposed);
+  const resource = blockOf(root.config, addr);
+  const forget = !resource && removalOf(root.config, addr)?.destroy === false;
+  const configured =
+    resource && resolveProvider(configAt(root.config, addr.module)!, resource.provider, resource.range).addr;
+  const site = await pass.plugins.storedSite(root, addr, configured ?? provider);
+  const loaded = await pass.limit(() => load(pass, site, stored, { deposed, skipRefresh: forget }));
+  pass.entries.set(id, { site, deposed, loaded });
+  const { current } = loaded;
+  if (current.value.kind === 'null' || request.mode === 'refresh-only') return;
+  if (!deposed) checkDestroyable(address, resource);
+  const change: Change = {
+    id,
+    addr,
+    deposed,
+    provider: site.plugin.addr,
+    schema: site.schema,
+    action: forget ? 'forget' : 'delete',
+    reason: deposed || request.mode === 'destroy' ? undefined : await reasonFor(pass, address, addr, resource),
+    before: current.value,
+    after: noObject(site.schema).value,
+    beforeIdentity: current.identity,
+    movedFrom: pass.moves.origins.get(address)?.addr,
+    private: forget
+      ? undefined
+      : await pass.deletes.get(id, undefined, () => pass.limit(() => diffDelete(site, current))),
+  };
+  pass.entries.set(id, { site, deposed, loaded, change });
+}
+
+/** Starts the work; the pass's `work` tracks it. */
+export function planLeftovers(pass: Pass): void {
+  const { work } = pass.root.evaluation;
+  for (const [address, instance] of pass.moves.state.instances) {
+    if (instance.addr.mode !== 'managed' || !pass.selection.includes(instance.addr)) continue;
+    const { current, deposed } = instance;
+    if (current && (pass.request.mode === 'destroy' || !pass.entries.has(address)))
+      work.start(() => planLeftover(pass, address, instance, current));
+    for (const [key, object] of deposed ?? []) work.start(() => planLeftover(pass, address, instance, object, key));
+  }
+}

@@ -1,0 +1,76 @@
+// Brings an existing object into the plan: from the state or by import, and then refreshed.
+import { objectId } from '../addr/index.js';
+import { fail } from '../diag/index.js';
+import type { ProviderObject } from '../provider/index.js';
+import type { StoredInstance, StoredObject } from '../state/index.js';
+import { announced } from './activity.js';
+import type { Engine } from './engine.js';
+import type { PlanEvent } from './events.js';
+import { bytesOf, nameOf, rawIdentity, rawState, readObject, tidy, upgradeStored } from './objects.js';
+import type { ImportKey, Loaded, Planning } from './pass.js';
+import { accept, type Site } from './site.js';
+
+async function convertType(site: Site, origin: StoredInstance, stored: StoredObject): Promise<ProviderObject> {
+  const { plugin, addr, schema } = site;
+  const moving = `${origin.addr.type} to ${addr.type}`;
+  if (!plugin.schema.capabilities.moveResourceState) {
+    fail(
+      'Move Resource State Not Supported',
+      `${plugin.addr.source} cannot move an object from ${moving}.`,
+      site.block?.range,
+    );
+  }
+  const source = { sourceProvider: origin.provider.source, sourceType: origin.addr.type, source: rawState(stored) };
+  const request = { ...source, sourcePrivate: bytesOf(stored), sourceIdentity: rawIdentity(stored), type: addr.type };
+  const reply = accept(await plugin.provider.moveState(request), site);
+  if (reply.value.kind !== 'object')
+    fail('Provider returned invalid value', `Moving from ${moving} gave no object.`, site.block?.range);
+  return { value: tidy(schema, reply.value, []), private: reply.private, identity: reply.identity };
+}
+
+function refresh(
+  engine: Engine<PlanEvent>,
+  site: Site,
+  object: ProviderObject,
+  deposed?: string,
+): Promise<ProviderObject> {
+  return announced(engine, { activity: 'refresh', addr: site.addr, deposed, name: nameOf(object.value) }, () =>
+    readObject(site, object),
+  );
+}
+
+export function load(
+  planning: Planning,
+  site: Site,
+  stored: StoredObject,
+  options: { readonly deposed?: string; readonly skipRefresh?: boolean } = {},
+): Promise<Loaded> {
+  const { engine, request, moves } = planning;
+  const origin = moves.origins.get(site.address!);
+  return planning.loads.get(objectId(site.address!, options.deposed), undefined, async () => {
+    const previous = await (origin && origin.addr.type !== site.addr.type
+      ? convertType(site, origin, stored)
+      : upgradeStored(site, stored));
+    const current =
+      request.refresh && !options.skipRefresh ? await refresh(engine, site, previous, options.deposed) : previous;
+    return { stored, previous, current };
+  });
+}
+
+export async function importObject(engine: Engine<PlanEvent>, site: Site, importing: ImportKey): Promise<Loaded> {
+  const { addr, address, plugin, schema, block } = site;
+  const name = importing.id === undefined ? undefined : { key: 'id', value: importing.id };
+  const { objects } = await announced(engine, { activity: 'import', addr, name }, async () =>
+    accept(await plugin.provider.import(addr.type, importing), site),
+  );
+  const [stub, another] = objects.filter(({ type }) => type === addr.type);
+  if (another)
+    fail('Multiple import states not supported', `The provider found several objects for ${address}.`, block?.range);
+  const current =
+    stub?.value.kind === 'object' && (await refresh(engine, site, { ...stub, value: tidy(schema, stub.value, []) }));
+  if (!current || current.value.kind === 'null') {
+    const detail = `The provider found no object to import to ${address}. Check the id, and the provider's region or endpoint.`;
+    fail('Cannot import non-existent remote object', detail, block?.range);
+  }
+  return { previous: current, current, importing };
+}

@@ -1,0 +1,141 @@
+// Plans an instance of a managed resource that the configuration declares.
+import { formatConfigResource, formatInstance, formatKey } from '../addr/index.js';
+import { keyOf, type Resource, type Trigger } from '../config/index.js';
+import { fail } from '../diag/index.js';
+import { checkInstance, type ResourceInstance } from '../eval/index.js';
+import { impliedType } from '../schema/index.js';
+import { getPath, sameValue, unknownValue, type Value } from '../value/index.js';
+import { type Diff, diff, evaluateBlock } from './diff.js';
+import { importsInto, keyFor } from './imports.js';
+import { importObject, load } from './load.js';
+import { noObject } from './objects.js';
+import type { ImportKey, Loaded, Pass } from './pass.js';
+import type { Change, ChangeReason } from './plan.js';
+import { withProvenance } from './provenance.js';
+import type { Site } from './site.js';
+
+export function checkDestroyable(address: string, resource: Resource | undefined): void {
+  if (!resource?.preventDestroy) return;
+  const detail = `${address} has lifecycle.prevent_destroy set, but the plan would destroy it. Remove that setting, or leave the object out with -target or -exclude.`;
+  fail('Instance cannot be destroyed', detail, resource.range);
+}
+
+async function fires(
+  pass: Pass,
+  { module, symbols }: ResourceInstance,
+  { resource: name, key: keyExpr, path, range }: Trigger,
+): Promise<boolean> {
+  const resource = module.config.module.resources.get(name)!;
+  const { byKey } = await module.instances(resource);
+  const changed = async (instance: ResourceInstance): Promise<boolean> => {
+    await module.instance(instance);
+    const change = pass.entries.get(instance.address)?.change;
+    if (change?.action !== 'update' && change?.action !== 'replace') return false;
+    const [before, after] = [getPath(change.before, path), getPath(change.after, path)];
+    return path.length === 0 || (before && after ? !sameValue(before, after) : before !== after);
+  };
+  if (!keyExpr && path.length === 0) {
+    const question = `trigger ${module.address} ${name}`;
+    if (!pass.pending.has(question))
+      pass.pending.set(
+        question,
+        Promise.all([...byKey.values()].map(changed)).then((all) => all.includes(true)),
+      );
+    return pass.pending.get(question)!;
+  }
+  const key = keyExpr && keyOf(await module.evaluate(keyExpr, symbols));
+  return changed(
+    byKey.get(key) ??
+      fail('Invalid replace_triggered_by expression', `There is no instance ${name}${formatKey(key)}.`, range),
+  );
+}
+
+async function importKey(pass: Pass, { addr, address }: ResourceInstance, site: Site): Promise<ImportKey | undefined> {
+  if (pass.request.imports) return pass.request.imports.get(address);
+  if (pass.request.mode !== 'normal' || pass.root.config.module.imports.length === 0) return undefined;
+  const target = (await importsInto(pass, formatConfigResource(addr))).get(address);
+  return target && keyFor(target, site.schema);
+}
+
+/** Waits for all that a load needs, and gives the load itself, to be run in a slot. */
+async function loader(pass: Pass, instance: ResourceInstance, site: Site): Promise<() => Promise<Loaded> | undefined> {
+  const stored = pass.moves.state.instances.get(instance.address)?.current;
+  if (stored) return () => load(pass, site, stored);
+  const key = await importKey(pass, instance, site);
+  return () => key && pass.loads.get(instance.address, undefined, () => importObject(pass.engine, site, key));
+}
+
+function reasonFor(
+  { action, replacePaths }: Diff,
+  tainted: boolean,
+  requested: boolean,
+  triggered: boolean,
+): ChangeReason | undefined {
+  if (triggered) return 'replace_by_triggers';
+  if (tainted) return 'replace_because_tainted';
+  if (action !== 'replace') return undefined;
+  if (requested) return 'replace_by_request';
+  return replacePaths.length > 0 ? 'replace_because_cannot_update' : undefined;
+}
+
+export async function planManaged(pass: Pass, instance: ResourceInstance): Promise<Value> {
+  const { addr, address, resource } = instance;
+  const site = await pass.plugins.site(instance);
+  const startLoad = await loader(pass, instance, site);
+  await checkInstance(instance);
+  const config = await evaluateBlock(instance, site);
+  const triggered =
+    resource.triggers.length > 0 &&
+    (await Promise.all(resource.triggers.map((each) => fires(pass, instance, each)))).includes(true);
+  const requested = pass.request.replace.some(
+    (target) => target.kind === 'resource' && formatInstance(target) === address,
+  );
+  const replace = triggered || requested || pass.replaced.has(address);
+
+  const { loaded, tainted, result } = await pass.limit(async () => {
+    const loaded = await startLoad();
+    const tainted = loaded?.stored?.tainted === true && loaded.current.value.kind !== 'null';
+    const prior = loaded && loaded.current.value.kind !== 'null' && !tainted ? loaded.current : noObject(site.schema);
+    const result = await pass.diffs.get(`${replace} ${address}`, config, () =>
+      diff(site, { config, prior, ignored: resource.ignoreChanges, replace }),
+    );
+    return { loaded, tainted, result };
+  });
+
+  const action = tainted ? 'replace' : result.action;
+  const before = loaded?.current ?? noObject(site.schema);
+  const change: Change = {
+    id: address,
+    addr,
+    provider: site.plugin.addr,
+    schema: site.schema,
+    action,
+    reason: reasonFor(result, tainted, requested, triggered),
+    before: before.value,
+    after: withProvenance(result.planned.value, config, address),
+    beforeIdentity: before.identity,
+    afterIdentity: result.planned.identity,
+    replacePaths: result.replacePaths,
+    movedFrom: pass.moves.origins.get(address)?.addr,
+    importing: loaded?.importing,
+    private: result.planned.private,
+  };
+  pass.entries.set(address, { site, instance, config, loaded, change });
+  if (action === 'replace') checkDestroyable(address, resource);
+  await checkInstance(instance, change.after);
+  return change.after;
+}
+
+/** For a plan that changes nothing by the configuration: the instance is what the refresh finds, or unknown. */
+export async function refreshManaged(pass: Pass, instance: ResourceInstance): Promise<Value> {
+  const site = await pass.plugins.site(instance);
+  const startLoad = await loader(pass, instance, site);
+  const loaded = await pass.limit(async () => startLoad());
+  if (!pass.entries.has(instance.address)) pass.entries.set(instance.address, { site, instance, loaded });
+  if (!loaded || loaded.current.value.kind === 'null') return unknownValue(impliedType(site.schema.block));
+  if (pass.request.mode === 'refresh-only') {
+    await checkInstance(instance);
+    await checkInstance(instance, loaded.current.value);
+  }
+  return loaded.current.value;
+}

@@ -1,0 +1,99 @@
+// What the steps of planning share.
+import type { InstanceAddr, Target } from '../addr/index.js';
+import type { Diagnostic } from '../diag/index.js';
+import type { CheckLog, ModuleInstance, ResourceInstance } from '../eval/index.js';
+import type { ProviderObject } from '../provider/index.js';
+import type { State, StoredObject } from '../state/index.js';
+import { sameValue, type Value } from '../value/index.js';
+import type { Diff } from './diff.js';
+import type { Engine } from './engine.js';
+import type { Ephemerals } from './ephemeral.js';
+import type { PlanEvent } from './events.js';
+import type { ImportTarget } from './imports.js';
+import type { Limit } from './limit.js';
+import type { Moves } from './moves.js';
+import type { Change, PlanMode, RulesMode } from './plan.js';
+import type { Plugins } from './plugins.js';
+import type { Aim, Selection } from './selection.js';
+import type { Site } from './site.js';
+
+export type ImportKey = NonNullable<Change['importing']>;
+
+export interface PlanRequest extends Aim {
+  readonly state: State;
+  /** The values given for the root module's variables. */
+  readonly variables: ReadonlyMap<string, Value>;
+  readonly mode: PlanMode;
+  readonly rules: RulesMode;
+  readonly refresh: boolean;
+  readonly replace: readonly Target[];
+  /** Objects to import beside those of `import` blocks, by address. */
+  readonly imports?: ReadonlyMap<string, ImportKey>;
+  /** From validation. The plan takes them over, and does not repeat them for each instance. */
+  readonly warnings?: readonly Diagnostic[];
+}
+
+/** An object that exists, or did until the refresh. */
+export interface Loaded {
+  /** Absent if it is being imported. */
+  readonly stored?: StoredObject;
+  readonly previous: ProviderObject;
+  readonly current: ProviderObject;
+  readonly importing?: ImportKey;
+}
+
+/** What one pass found out about one object. */
+export interface Entry {
+  readonly site: Site;
+  readonly deposed?: string;
+  readonly instance?: ResourceInstance;
+  readonly config?: Value;
+  readonly loaded?: Loaded;
+  /** Absent if there is nothing to do or to say: a data source that was read, an object that is gone. */
+  readonly change?: Change;
+}
+
+/** The results of provider calls, which a later pass reuses as long as the configuration comes out the same. */
+export class Remembered<T> {
+  private readonly results = new Map<string, { readonly config?: Value; readonly result: Promise<T> }>();
+
+  get(key: string, config: Value | undefined, call: () => Promise<T>): Promise<T> {
+    const earlier = this.results.get(key);
+    if (earlier && (!config || sameValue(config, earlier.config!))) return earlier.result;
+    const result = call();
+    this.results.set(key, { config, result });
+    return result;
+  }
+}
+
+/** Lasts for the whole plan. */
+export interface Planning {
+  readonly engine: Engine<PlanEvent>;
+  readonly request: PlanRequest;
+  readonly plugins: Plugins;
+  readonly ephemerals: Ephemerals;
+  readonly log: CheckLog;
+  /** Runs a series of provider calls in one of the `-parallelism` slots. */
+  readonly limit: Limit;
+  readonly moves: Moves;
+  /** By `formatResource`, after the moves. */
+  readonly storedKeys: ReadonlyMap<string, readonly InstanceAddr['key'][]>;
+  readonly createdBeforeDestroy: ReadonlySet<string>;
+  readonly loads: Remembered<Loaded>;
+  readonly diffs: Remembered<Diff>;
+  readonly reads: Remembered<Value>;
+  readonly deletes: Remembered<Uint8Array | undefined>;
+}
+
+/** One evaluation of the configuration. A replacement that a rule adds takes another. */
+export interface Pass extends Planning {
+  readonly root: ModuleInstance;
+  readonly selection: Selection;
+  /** The objects that rules replace. */
+  readonly replaced: ReadonlyMap<string, unknown>;
+  /** By `objectId`. */
+  readonly entries: Map<string, Entry>;
+  /** Answers that many instances ask for, by a key that names the question. */
+  readonly pending: Map<string, Promise<boolean>>;
+  readonly imports: Map<string, Promise<ReadonlyMap<string, ImportTarget>>>;
+}

@@ -1,0 +1,188 @@
+// Plans the configuration, asks `order`, answers its requests, and repeats until nothing is added.
+import { formatResource, formatTarget, type InstanceKey, type Target } from '../addr/index.js';
+import { createdBeforeDestroy } from '../config/index.js';
+import { type Diagnostic, DiagnosticError, diagnosticsOf, error, throwIfErrors, warning } from '../diag/index.js';
+import { CheckLog, evaluateAll, type ResourceInstance, rootModule, type Setting } from '../eval/index.js';
+import { order, type RuleReason, type Schedule } from '../order/index.js';
+import { NO_RULES, type RuleSet } from '../rules/index.js';
+import type { State } from '../state/index.js';
+import type { Value } from '../value/index.js';
+import { assemblePlan } from './assemble.js';
+import { planData } from './data.js';
+import { checkAborted, type Engine } from './engine.js';
+import { Ephemerals } from './ephemeral.js';
+import type { PlanEvent } from './events.js';
+import { checkImportTargets } from './imports.js';
+import { checkRemovals, planLeftovers } from './leftovers.js';
+import { limitTo } from './limit.js';
+import { planManaged, refreshManaged } from './managed.js';
+import { applyMoves } from './moves.js';
+import { orderInput, planInterim } from './ordering.js';
+import { type Pass, type Planning, type PlanRequest, Remembered } from './pass.js';
+import type { Plan } from './plan.js';
+import type { Plugins } from './plugins.js';
+import { rulesOf } from './rules.js';
+import { type Selection, select, selectDoomed } from './selection.js';
+import { settingOf } from './setting.js';
+import { storedValue } from './stored-values.js';
+
+function keysByResource(state: State): Map<string, InstanceKey[]> {
+  const keys = new Map<string, InstanceKey[]>();
+  for (const { addr } of state.instances.values()) {
+    const resource = formatResource(addr);
+    if (!keys.get(resource)?.push(addr.key)) keys.set(resource, [addr.key]);
+  }
+  return keys;
+}
+
+function startPlanning(engine: Engine<PlanEvent>, plugins: Plugins, request: PlanRequest): Planning {
+  const moves = applyMoves(engine.config, request.state);
+  const slot = limitTo(engine.parallelism);
+  return {
+    ...{ engine, request, plugins, moves },
+    ephemerals: new Ephemerals(engine, plugins),
+    log: new CheckLog(),
+    limit: (action) =>
+      slot(() => {
+        checkAborted(engine.signal);
+        return action();
+      }),
+    storedKeys: keysByResource(moves.state),
+    createdBeforeDestroy: createdBeforeDestroy(engine.config),
+    ...{ loads: new Remembered(), diffs: new Remembered(), reads: new Remembered(), deletes: new Remembered() },
+  };
+}
+
+function instanceValue(pass: Pass, instance: ResourceInstance): Promise<Value> {
+  const { addr } = instance;
+  if (addr.mode === 'ephemeral') return pass.ephemerals.value(instance);
+  if (!pass.selection.includes(addr)) return storedValue(pass.plugins, pass.moves.state, instance);
+  if (addr.mode === 'data') return planData(pass, instance);
+  pass.moves.checkVacated(addr);
+  return pass.request.mode === 'normal' ? planManaged(pass, instance) : refreshManaged(pass, instance);
+}
+
+/** A rule may replace an object that targeting left out; it is then a target too. */
+function selectionOf({ engine, request, moves }: Planning, replaced: ReadonlyMap<string, unknown>): Selection {
+  if (request.mode === 'destroy') return selectDoomed(engine.config, moves.state, request);
+  const needed = [...replaced.keys()].flatMap((id): Target[] => [
+    { kind: 'resource', ...moves.state.instances.get(id)!.addr },
+  ]);
+  return select(engine.config, {
+    ...request,
+    targets: request.targets.length > 0 ? [...request.targets, ...needed] : [],
+  });
+}
+
+function unselectedMoves({ moves, selection, request }: Pass): Diagnostic[] {
+  if (request.imports) return [];
+  const left = [...moves.origins.keys()].filter((address) => {
+    const { addr } = moves.state.instances.get(address)!;
+    return addr.mode === 'managed' && !selection.includes(addr);
+  });
+  const detail = `These instances have moved, and a plan must record every move. Target them too:\n${left.map((address) => `  -target='${address}'`).join('\n')}`;
+  return left.length > 0 ? [error('Moved resource instances excluded by targeting', detail)] : [];
+}
+
+async function runPass(planning: Planning, setting: Setting, replaced: ReadonlyMap<string, unknown>): Promise<Pass> {
+  const { engine, request, log } = planning;
+  log.verdicts.clear();
+  const phase = request.mode === 'normal' ? 'plan' : 'refresh';
+  const root = rootModule(engine.config, {
+    ...setting,
+    phase,
+    checks: log,
+    instance: (instance) => instanceValue(pass, instance),
+  });
+  const selection = selectionOf(planning, replaced);
+  const pass: Pass = {
+    ...planning,
+    root,
+    selection,
+    replaced: new Map(replaced),
+    entries: new Map(),
+    pending: new Map(),
+    imports: new Map(),
+  };
+  throwIfErrors(unselectedMoves(pass));
+  throwIfErrors(await evaluateAll(root, (id) => selection.wants(id)));
+  if (request.mode === 'normal') root.evaluation.work.start(() => checkImportTargets(pass));
+  if (!request.imports) planLeftovers(pass);
+  throwIfErrors(await root.evaluation.work.settle());
+  return pass;
+}
+
+async function settle(
+  planning: Planning,
+  setting: Setting,
+  rules: RuleSet,
+): Promise<{ pass: Pass; schedule: Schedule }> {
+  const replaced = new Map<string, RuleReason>();
+  const interims = new Map<string, Value | null>();
+  let pass = await runPass(planning, setting, replaced);
+  for (;;) {
+    checkAborted(planning.engine.signal);
+    const result = order({
+      ...(await orderInput(pass)),
+      rules,
+      mode: planning.request.rules,
+      answers: { replaced, interims },
+    });
+    if (result.kind === 'refusal') throw new DiagnosticError(result.diagnostics);
+    if (result.kind === 'schedule') {
+      for (const diagnostic of result.warnings) planning.log.warn(diagnostic);
+      return { pass, schedule: result.schedule };
+    }
+    const answered = replaced.size + interims.size;
+    for (const request of result.requests) if (request.kind === 'replace') replaced.set(request.object, request.reason);
+    if (replaced.size > pass.replaced.size) {
+      interims.clear();
+      pass = await runPass(planning, setting, replaced);
+      continue;
+    }
+    const asked = result.requests.filter((request) => request.kind === 'interim');
+    await Promise.all(
+      asked.map(async ({ key, object, overrides }) => interims.set(key, await planInterim(pass, object, overrides))),
+    );
+    if (replaced.size + interims.size === answered) throw new Error('order repeated a request that was answered');
+  }
+}
+
+function requestWarnings({ request, entries }: Pass): Diagnostic[] {
+  const unmatched = request.replace.map(formatTarget).filter((address) => !entries.get(address)?.instance);
+  const partial =
+    'This plan may leave out changes that the configuration asks for. Use -target and -exclude to recover from a mistake, not as a routine.';
+  return [
+    ...unmatched.map((address) =>
+      warning(
+        'Incompletely-matched force-replace resource instance',
+        `-replace=${address} names no instance. If the resource has count or for_each, add a key.`,
+      ),
+    ),
+    ...(request.targets.length + request.excludes.length > 0 && !request.imports
+      ? [warning('Resource targeting is in effect', partial)]
+      : []),
+  ];
+}
+
+/** Throws a `DiagnosticError`, with the warnings so far, if there can be no plan. */
+export async function createPlan(engine: Engine<PlanEvent>, plugins: Plugins, request: PlanRequest): Promise<Plan> {
+  const timestamp = new Date().toISOString().replace(/\.\d+/, '');
+  checkRemovals(engine.config);
+  plugins.spellAs(request.state);
+  const planning = startPlanning(engine, plugins, request);
+  const { log, moves, ephemerals } = planning;
+  for (const diagnostic of request.warnings ?? []) log.warn(diagnostic);
+  try {
+    const setting = settingOf(engine, plugins, request.variables, { applying: false, planTimestamp: timestamp });
+    const ruled = request.rules !== 'off' && request.mode !== 'refresh-only';
+    const rules = ruled ? await rulesOf(engine, plugins, moves.state, setting.functions) : NO_RULES;
+    const { pass, schedule } = await settle(planning, setting, rules).finally(() => ephemerals.close());
+    for (const diagnostic of [...moves.warnings, ...requestWarnings(pass)]) log.warn(diagnostic);
+    return await assemblePlan(pass, schedule, timestamp);
+  } catch (caught) {
+    const diagnostics = diagnosticsOf(caught);
+    checkAborted(engine.signal);
+    throw new DiagnosticError([...log.warnings, ...diagnostics]);
+  }
+}
