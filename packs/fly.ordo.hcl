@@ -10,6 +10,14 @@ link "mounts" {
   holds { release = ["replace"] }
 }
 
+# By name, the machine could not tell the new volume from the old one, so nothing releases this.
+link "mounts_by_name" {
+  from  = fly_machine.mounts[*].volume
+  to    = fly_volume.name
+  where = from.app == to.app && from.region == to.region
+  holds { release = [] }
+}
+
 # Volume names may repeat, so a new volume can be made before the old one goes. That keeps the minute for which
 # Fly still binds the old one out of the downtime.
 claim "volume_id" {
