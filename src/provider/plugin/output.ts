@@ -2,7 +2,7 @@ import { LOG_LEVELS } from './environment.js';
 
 const KEPT_BYTES = 2 ** 20;
 const SHOWN_LINES = 60;
-const CRASH = /^(panic|fatal error): /;
+const CRASH = /^(panic|fatal error|SIG[A-Z]+): /;
 const LEVEL_TAG = /\[(TRACE|DEBUG|INFO|WARN|ERROR)\] ?/;
 
 export interface LogSink {
