@@ -47,8 +47,7 @@ This simulator keeps it for ${LAG_SECONDS} s. A second one gets the same change 
   without rules   ${without.toFixed(1)} s   the lag is downtime`;
 }
 
-async function replicaChapters() {
-  const options = await setUp('replicas');
+async function replicaChapters(options) {
   const read = (name) => readFileSync(join(options.cwd, name), 'utf8');
   const scale = (primary, replica, status) =>
     showApply([`-var=primary_cores=${primary}`, `-var=replica_cores=${replica}`], { ...options, status });
@@ -68,9 +67,9 @@ async function replicaChapters() {
 }
 
 try {
-  const downtime = await volumeChapter();
+  const [downtime, replicas] = await Promise.all([volumeChapter(), setUp('replicas')]);
   console.log(`\n${bold(downtime)}`);
-  await replicaChapters();
+  await replicaChapters(replicas);
   chapter('Next', 'Both configurations are in examples/. In a folder of your own, try `ordo init` and `ordo plan`.');
 } catch (caught) {
   console.error(`The demo failed: ${caught.message}`);

@@ -41,7 +41,7 @@ export async function run([command, ...args], { cwd, env, show = false, status =
 export async function startSimulator([command, ...args], ...flags) {
   const child = spawn(command, [...args, 'simulate', 'fly', ...flags], { stdio: ['ignore', 'pipe', 'inherit'] });
   await once(child, 'spawn');
-  process.on('exit', () => child.kill());
+  process.on('exit', () => child.kill('SIGKILL'));
   const env = {};
   for await (const line of createInterface({ input: child.stdout })) {
     const [, name, value] = /^export (\w+)=(.*)$/.exec(line) ?? [];

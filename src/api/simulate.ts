@@ -1,4 +1,4 @@
-import { didYouMean, fail } from '../diag/index.js';
+import { fail } from '../diag/index.js';
 
 export interface SimulatorOptions {
   /** How long the simulated cloud takes to catch up with a change. The default is the real cloud's. */
@@ -18,11 +18,8 @@ const SIMULATORS = new Map<string, (options: SimulatorOptions) => Promise<Simula
   ['fly', async (options) => (await import('../providers/fly/simulator/index.js')).startFlySimulator(options)],
 ]);
 
-export const SIMULATED_CLOUDS: readonly string[] = [...SIMULATORS.keys()];
-
 export async function simulate(cloud: string, options: SimulatorOptions = {}): Promise<Simulator> {
   const start = SIMULATORS.get(cloud);
   if (start) return start(options);
-  const choices = `The choices are: ${SIMULATED_CLOUDS.join(', ')}.`;
-  fail('No such simulator', `ordo cannot simulate "${cloud}".${didYouMean(cloud, SIMULATED_CLOUDS)} ${choices}`);
+  fail('No such simulator', `ordo cannot simulate "${cloud}". The choices are: ${[...SIMULATORS.keys()].join(', ')}.`);
 }

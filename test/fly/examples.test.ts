@@ -39,7 +39,7 @@ test('the README of fly-volume works, against `ordo simulate fly`', async (t) =>
 
 test('simulate names its choices', async (t) => {
   const { status, stderr } = await folder(t).ordo.try('simulate', 'fyl');
-  assert.deepEqual([status, /Did you mean "fly"/.test(stderr)], [1, true]);
+  assert.deepEqual([status, /\bfly\b/.test(stderr)], [1, true]);
 });
 
 test('the demo shows the downtime, both orders and a refusal', async (t) => {

@@ -8,7 +8,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   providers: async () => (await import('./providers.js')).providers,
   'providers lock': async () => (await import('./providers.js')).providersLock,
   'providers mirror': async () => (await import('./providers.js')).providersMirror,
-  simulate: async () => (await import('./simulate.js')).simulate,
+  'simulate fly': async () => (await import('./simulate.js')).simulateFly,
   'state list': async () => (await import('./state.js')).stateList,
   'state mv': async () => (await import('./state.js')).stateMv,
   'state pull': async () => (await import('./state.js')).statePull,
