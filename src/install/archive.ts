@@ -3,13 +3,15 @@ import { dirname, join, posix } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
-import { createGunzip } from 'node:zlib';
+import zlib from 'node:zlib';
 import type { Entry, Options, ZipFile } from 'yauzl';
 import { codeOf, messageOf } from '../diag/index.js';
 import { isInside } from './files.js';
 import { Problem } from './problem.js';
 
 export type ArchiveFormat = 'zip' | 'tar' | 'tar.gz';
+
+const STORED = 0;
 
 function placeIn(dir: string, name: string): string {
   const path = join(dir, name.replaceAll('\\', '/'));
@@ -37,6 +39,28 @@ function nextEntry(zip: ZipFile): Promise<Entry | undefined> {
   });
 }
 
+/** The library would inflate in small pieces, which is slow for a provider of a gigabyte, and it checks no CRC. */
+async function* contentOf(zip: ZipFile, entry: Entry): AsyncIterable<Buffer> {
+  if (!entry.canDecodeFileData()) throw new Error('it is encrypted, or compressed in an unusual way');
+  const raw = await new Promise<Readable>((resolve, reject) => {
+    zip.openReadStream(entry, { decodeFileData: false }, (failure, stream) =>
+      failure ? reject(failure) : resolve(stream),
+    );
+  });
+  const inflater = entry.compressionMethod === STORED ? undefined : zlib.createInflateRaw({ chunkSize: 1 << 20 });
+  // A failure of either stream reaches the loop below.
+  if (inflater) pipeline(raw, inflater).catch(() => {});
+  let [size, crc] = [0, 0];
+  for await (const chunk of inflater ?? raw) {
+    size += chunk.length;
+    if (size > entry.uncompressedSize) break;
+    // Node has had it since 20.15.
+    crc = zlib.crc32?.(chunk, crc) ?? entry.crc32;
+    yield chunk;
+  }
+  if (size !== entry.uncompressedSize || crc !== entry.crc32) throw new Error('a file in it fails its check');
+}
+
 /** As with the peers, a link becomes a file that holds the link's text. The `h1:` hash depends on that. */
 async function unzip(path: string, dir: string, signal?: AbortSignal): Promise<void> {
   const { default: yauzl } = await import('yauzl');
@@ -47,10 +71,7 @@ async function unzip(path: string, dir: string, signal?: AbortSignal): Promise<v
       const name = entry.fileName.toString();
       const target = placeIn(dir, name);
       if (/[/\\]$/.test(name)) mkdirSync(target, { recursive: true });
-      else {
-        const content = await promisify<Entry, Readable>(zip.openReadStream.bind(zip))(entry);
-        await writeEntry(target, content, entry.externalFileAttributes >>> 16, signal);
-      }
+      else await writeEntry(target, contentOf(zip, entry), entry.externalFileAttributes >>> 16, signal);
     }
   } finally {
     zip.close();
@@ -78,7 +99,7 @@ async function untar(path: string, gzipped: boolean, dir: string, signal?: Abort
       else entry.resume();
     }
   };
-  const reading = pipeline([createReadStream(path), ...(gzipped ? [createGunzip()] : []), entries]);
+  const reading = pipeline([createReadStream(path), ...(gzipped ? [zlib.createGunzip()] : []), entries]);
   // The writer's failure comes first, since it makes the reader fail too.
   for (const result of await Promise.allSettled([write(), reading])) {
     if (result.status === 'rejected') throw result.reason;

@@ -31,10 +31,12 @@ export const init: Command = {
     reconfigure: { kind: 'boolean', help: 'Use a changed backend without copying the state to it.' },
     'migrate-state': { kind: 'boolean', help: 'Copy the state to a changed backend.' },
     'force-copy': { kind: 'boolean', help: 'As -migrate-state, without asking.' },
+    json: { kind: 'boolean', help: 'Print one JSON object on each line.' },
     ...LOCK_FLAGS,
     ...INPUT_FLAGS,
     ...VARIABLE_FLAGS,
   },
+  streamsJson: true,
   async run(invocation) {
     const { project, flags, ask, print } = invocation;
     const { empty } = await project.init({
@@ -55,6 +57,7 @@ export const init: Command = {
         return answer === undefined ? undefined : answer.trim() === 'yes';
       },
     });
+    if (flags.boolean('json')) return undefined;
     print(
       empty
         ? 'ordo initialized in an empty directory! Add a .tf file to begin.'
