@@ -1,5 +1,5 @@
 import { backendFor, using } from '../backend/index.js';
-import { fail } from '../diag/index.js';
+import { diagnosticsOf, fail, positionOf } from '../diag/index.js';
 import { formatSource, isIdentifier, justArguments, parseFile, renderValue } from '../hcl/index.js';
 import { constant } from '../lang/index.js';
 import type { ProviderFactory } from '../provider/index.js';
@@ -16,13 +16,22 @@ function encodeArguments(entries: ReadonlyMap<string, Value>): string {
   return formatSource({ name: 'encode_tfvars result', text: lines.join('') });
 }
 
+function decodeArguments(text: string): [string, Value][] {
+  try {
+    const found = justArguments(parseFile({ name: 'tfvars', text }));
+    return [...found].map(([name, { expr }]) => [name, constant(expr)]);
+  } catch (caught) {
+    // The text may be sensitive, so its lines are numbered and not quoted.
+    const { summary, range } = diagnosticsOf(caught)[0]!;
+    const line = range ? `, on line ${positionOf(range.file, range.start).line}` : '';
+    fail('Invalid function argument', `The text is not that of a .tfvars file. ${summary}${line}.`);
+  }
+}
+
 const syntax: Syntax = {
   encodeArguments,
   encodeExpression: (value) => encodeArguments(new Map([['x', value]])).slice('x = '.length, -1),
-  decodeArguments(text) {
-    const found = justArguments(parseFile({ name: 'decode_tfvars argument', text }));
-    return [...found].map(([name, { expr }]) => [name, constant(expr)]);
-  },
+  decodeArguments,
 };
 
 /** The provider of `terraform_data` and `terraform_remote_state`. */

@@ -1,7 +1,7 @@
 import type { Mode } from '../addr/index.js';
 import { DiagnosticError, fail, messageOf } from '../diag/index.js';
 import { type BlockSchema, blockOf, impliedType, type ResourceSchema } from '../schema/index.js';
-import { NULL, parseJson, type Value, valueFromJson } from '../value/index.js';
+import { NULL, parseJson, unmarkDeep, type Value, valueFromJson } from '../value/index.js';
 import { resourceSchemaOf } from './lookup.js';
 import type { FunctionSchema, Provider, ProviderSchema, RawState, Reply } from './provider.js';
 
@@ -78,8 +78,8 @@ export function defineProvider(tables: SchemaTables, methods: Methods): Provider
       const { identity } = resourceSchemaOf(schema, 'managed', type);
       return { ...FINE, value: identity ? decodeRawState(identity.block, stored) : NULL };
     },
-    read: async (_type, current) => ({ ...current, ...FINE }),
-    plan: async ({ prior, proposed }) => ({ ...prior, ...FINE, value: proposed, requiresReplace: [] }),
+    read: async (_type, current) => ({ ...current, ...FINE, value: unmarkDeep(current.value) }),
+    plan: async ({ prior, proposed }) => ({ ...prior, ...FINE, value: unmarkDeep(proposed), requiresReplace: [] }),
     apply: async ({ type }) => unsupported(`change a ${type}`),
     import: async (type) => unsupported(`import a ${type}`),
     moveState: async ({ sourceType, type }) => unsupported(`move a ${sourceType} to a ${type}`),

@@ -125,6 +125,33 @@ test('file copies text, files and folders', sshd, async (t) => {
   await assert.rejects(machine.run('file', { source: 'none', destination: 'x' }), /does not exist/);
 });
 
+test("ordo provisions through a resource's connection block, on create and on destroy", sshd, async (t) => {
+  const machine = await runningHost(t);
+  machine.write({
+    'main.tf': `resource "terraform_data" "machine" {
+      input = { key = file("user"), dir = abspath(".") }
+      connection {
+        host        = "${LOOPBACK}"
+        port        = ${machine.port}
+        user        = "${userInfo().username}"
+        private_key = self.input.key
+        script_path = "\${self.input.dir}/script.sh"
+      }
+      provisioner "file" {
+        content     = self.id
+        destination = "\${self.input.dir}/id"
+      }
+      provisioner "remote-exec" {
+        when   = destroy
+        inline = ["echo farewell $(cat \${self.input.dir}/id)"]
+      }
+    }`,
+  });
+  await machine.ordo('apply', '-auto-approve');
+  const { stdout } = await machine.ordo('destroy', '-auto-approve');
+  assert.ok(stdout.includes(`terraform_data.machine (remote-exec): farewell ${machine.read('id')}`), stdout);
+});
+
 test('host keys are checked, at the bastion and behind it, through a proxy', sshd, async (t) => {
   const [machine, bastion] = await Promise.all([runningHost(t), runningHost(t)]);
   const asked = [];

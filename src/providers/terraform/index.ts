@@ -1,6 +1,6 @@
 import { fail } from '../../diag/index.js';
 import { defineProvider, type Provider } from '../../provider/index.js';
-import { NULL, unmarkDeep } from '../../value/index.js';
+import { NULL } from '../../value/index.js';
 import { applyData, DATA_SCHEMA, importedData, moveToData, planData, validateData } from './data.js';
 import { callFunction, FUNCTIONS, type Syntax } from './functions.js';
 import { REMOTE_STATE_SCHEMA, type RemoteStateReader, readRemoteState, validateRemoteState } from './remote-state.js';
@@ -23,7 +23,6 @@ export function terraformProvider(options: TerraformProviderOptions): Provider {
     {
       validateResource: async (mode, _type, config) =>
         mode === 'data' ? validateRemoteState(config) : validateData(config),
-      read: async (_type, current) => ({ diagnostics: [], value: unmarkDeep(current.value) }),
       plan: async (request) => planData(request),
       apply: async (request) => applyData(request),
       async import(type, { id }) {
