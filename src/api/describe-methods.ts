@@ -1,8 +1,14 @@
 import type { ProviderSource } from '../addr/index.js';
+import type { ProviderSchema } from '../provider/index.js';
 import type { Context } from './context.js';
+import type { ResourceNode } from './describe.js';
+import type { VariableOptions } from './variables.js';
 
 /** The part of a project that describes its configuration and providers. */
 export interface DescribeMethods {
+  resourceGraph(options?: VariableOptions): Promise<ResourceNode[]>;
+  /** Of the providers that the configuration names or implies. */
+  providerSchemas(options?: VariableOptions): Promise<Map<ProviderSource, ProviderSchema>>;
   /** As the lock file selects them. */
   providerVersions(): Promise<Map<ProviderSource, string>>;
 }
@@ -10,6 +16,11 @@ export interface DescribeMethods {
 export function describeMethods(context: Context): DescribeMethods {
   const describe = () => import('./describe.js');
   return {
-    providerVersions: async () => (await describe()).providerVersions(context),
+    resourceGraph: async (options) => (await describe()).resourceGraph(context, options),
+    providerSchemas: async (options) => (await describe()).providerSchemas(context, options),
+    async providerVersions() {
+      const { entries } = (await import('../install/index.js')).readLockFile(context.dir);
+      return new Map(entries.map(({ source, version }) => [source, version]));
+    },
   };
 }

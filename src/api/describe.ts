@@ -1,8 +1,46 @@
 // What can be said of a project without planning it.
 import type { ProviderSource } from '../addr/index.js';
-import { readLockFile } from '../install/index.js';
+import { graphOf, type Item, requiredProviders, resourcesBehind } from '../config/index.js';
+import type { ProviderSchema } from '../provider/index.js';
+import { configOf } from './config.js';
 import type { Context } from './context.js';
+import { engineOf, withPlugins } from './plugins.js';
+import type { VariableOptions } from './variables.js';
 
-export function providerVersions(context: Context): Map<ProviderSource, string> {
-  return new Map(readLockFile(context.dir).entries.map(({ source, version }) => [source, version]));
+/** A resource block and the blocks that it needs, leaving out those that it needs by way of another. */
+export interface ResourceNode {
+  readonly module: string;
+  readonly address: string;
+  readonly needs: readonly string[];
+}
+
+function nearestResources(start: Item): string[] {
+  const reached = new Set(start.needs.map(({ item }) => item));
+  for (const { resource, needs } of reached) if (!resource) for (const { item } of needs) reached.add(item);
+  const direct = [...reached].filter(({ resource }) => resource);
+  const indirect = new Set(direct.length > 1 ? direct.flatMap(resourcesBehind) : []);
+  return direct
+    .map(({ id }) => id)
+    .filter((id) => !indirect.has(id))
+    .sort();
+}
+
+export function resourceGraph(context: Context, options?: VariableOptions): ResourceNode[] {
+  return [...graphOf(configOf(context, options)).values()]
+    .filter(({ resource }) => resource)
+    .sort((a, b) => a.config.path.length - b.config.path.length || (a.id < b.id ? -1 : 1))
+    .map((item) => ({ module: item.config.address, address: item.id, needs: nearestResources(item) }));
+}
+
+export function providerSchemas(
+  context: Context,
+  options?: VariableOptions,
+): Promise<Map<ProviderSource, ProviderSchema>> {
+  const config = configOf(context, options);
+  return withPlugins(engineOf(context, config), async (plugins) => {
+    const started = await Promise.all(
+      Array.from(requiredProviders(config).values(), ({ source }) => plugins.any(source)),
+    );
+    return new Map(started.map(({ addr, schema }) => [addr.source, schema]));
+  });
 }

@@ -1,31 +1,19 @@
-import { compareInstances, type InstanceAddr, type ProviderAddr } from '../addr/index.js';
-import type { ResourceSchema } from '../schema/index.js';
-import type { StoredObject, StoredOutput } from '../state/index.js';
-import type { Value } from '../value/index.js';
+import { compareInstances, type InstanceAddr } from '../addr/index.js';
+import type { InspectedObject } from '../plan/index.js';
+import type { StoredOutput } from '../state/index.js';
 import { blockRows, markEchoes } from './diff/blocks.js';
-import { renderOutputs } from './outputs.js';
+import { valueDiff } from './diff/values.js';
+import { sortedByName } from './outputs.js';
 import { subjectOf } from './progress.js';
 import type { Style } from './style.js';
 import { cleanLine, quoted } from './text.js';
-
-/** An object of a state, decoded by its schema. */
-export interface StateObject {
-  readonly addr: InstanceAddr;
-  readonly deposed?: string;
-  readonly provider: ProviderAddr;
-  readonly schema: ResourceSchema;
-  readonly stored: StoredObject;
-  /** Marked. */
-  readonly value: Value;
-  readonly identity?: Value;
-}
 
 /** Such as `resource "type" "name"`. */
 export function blockHeader({ mode, type, name }: InstanceAddr): string {
   return `${mode === 'managed' ? 'resource' : mode} ${quoted(type)} ${quoted(name)}`;
 }
 
-export function renderObject(object: StateObject, style: Style): string {
+export function renderObject(object: InspectedObject, style: Style): string {
   const { addr, schema, stored, value } = object;
   const { after } = markEchoes(schema.block, { after: value });
   const rows = blockRows(schema.block, { before: after, after }, { style, depth: -1, forces: [], unfolded: true });
@@ -34,13 +22,17 @@ export function renderObject(object: StateObject, style: Style): string {
 }
 
 export function renderState(
-  objects: readonly StateObject[],
+  objects: readonly InspectedObject[],
   outputs: ReadonlyMap<string, StoredOutput>,
   style: Style,
 ): string {
   const parts = objects
     .toSorted((a, b) => compareInstances(a.addr, b.addr))
     .map((object) => renderObject(object, style));
-  if (outputs.size > 0) parts.push(`${style.bold('Outputs:')}\n\n${renderOutputs(outputs)}`);
+  const rows = sortedByName(outputs).map(([name, { value, sensitive }]) => {
+    const text = valueDiff({ before: value, after: value }, { style, depth: -1, forces: [] });
+    return `${cleanLine(name)} = ${sensitive ? '(sensitive value)' : text}`;
+  });
+  if (rows.length > 0) parts.push(`${style.bold('Outputs:')}\n\n${rows.join('\n')}`);
   return parts.join('\n\n') || 'The state file is empty. No resources are represented.';
 }

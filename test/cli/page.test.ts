@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
+import { type Browser, chromium } from 'playwright-core';
 import { folder } from '../support/folder.js';
 import { needs } from '../support/lab.js';
 import { scalingUp } from './fixtures.js';
@@ -13,7 +13,7 @@ const executablePath = process.env.PATH.split(delimiter)
   .find(existsSync);
 
 describe('the plan page', needs('chromium', executablePath, 'install it, as .ci/run does'), () => {
-  let browser;
+  let browser: Browser;
   before(async () => {
     browser = await chromium.launch({
       executablePath,

@@ -34,5 +34,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   output: async () => (await import('./output.js')).output,
   explain: async () => (await import('./explain.js')).explain,
   completion: async () => (await import('./completion.js')).completion,
+  graph: async () => (await import('./graph.js')).graph,
+  'providers schema': async () => (await import('./providers-schema.js')).providersSchema,
   version: async () => (await import('./version.js')).version,
 };

@@ -6,6 +6,7 @@ import type { Edit } from './pairs.js';
 /** Where in a diff a value stands. */
 export interface Place {
   readonly style: Style;
+  /** At -1, a line has no room for a symbol. */
   readonly depth: number;
   /** The paths, from here, whose change forces a replacement. */
   readonly forces: readonly Path[];
@@ -33,7 +34,7 @@ export function symbolOf(edit: Edit, style: Style): string {
 
 /** The start of a new line. */
 export function gutter({ depth, style }: Place, edit: Edit = 'same'): string {
-  return `\n${'    '.repeat(depth)}  ${symbolOf(edit, style)} `;
+  return depth < 0 ? '\n' : `\n${'    '.repeat(depth)}  ${symbolOf(edit, style)} `;
 }
 
 export function hiddenNote(place: Place, hidden: number, noun: string): string {

@@ -1,5 +1,6 @@
 export { stringifyJson } from '../../value/index.js';
 export { validationJson } from './diagnostics.js';
 export { planJson } from './plan.js';
+export { schemasJson } from './schemas.js';
 export { outputsJson, stateJson } from './state.js';
 export { knownPart } from './values.js';

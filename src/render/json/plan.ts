@@ -2,21 +2,13 @@
 import { formatInstance, formatModule } from '../../addr/index.js';
 import type { Config } from '../../config/index.js';
 import type { Schedule } from '../../order/schedule.js';
+import type { InspectedObject } from '../../plan/index.js';
+import { decodeStored } from '../../plan/objects.js';
 import { type Change, hasChanges, type OutputChange, type Plan, schemaKey } from '../../plan/plan.js';
-import { type BlockSchema, impliedType, sensitivePaths } from '../../schema/index.js';
 import type { StoredOutput } from '../../state/index.js';
-import {
-  applyMarks,
-  type Jsonable,
-  type Path,
-  parseJson,
-  SENSITIVE,
-  type Value,
-  valueFromJson,
-} from '../../value/index.js';
+import type { Jsonable, Path, Value } from '../../value/index.js';
 import { TERRAFORM_VERSION, VERSION } from '../../version.js';
 import { sortedByName } from '../outputs.js';
-import type { StateObject } from '../state.js';
 import { configurationJson } from './configuration.js';
 import { addressJson, checksJson, moduleTreeJson, outputsJson, stateJson } from './state.js';
 import { knownPart, sensitiveFlags, unknownFlags, unlessEmpty } from './values.js';
@@ -86,21 +78,13 @@ function plannedValuesJson({ changes, outputs }: Plan): Jsonable {
   return { outputs: unlessEmpty(outputsJson(planned)), root_module: moduleTreeJson(remaining) };
 }
 
-function priorObjects({ priorState, schemas }: Plan): StateObject[] {
-  const decode = (json: string, block: BlockSchema): Value => valueFromJson(parseJson(json), impliedType(block));
+function priorObjects({ priorState, schemas }: Plan): InspectedObject[] {
   return [...priorState.instances.values()].flatMap(({ addr, provider, current, deposed: older }) => {
     const schema = schemas.get(schemaKey(addr, provider));
     return [[undefined, current] as const, ...(older ?? [])].flatMap(([deposed, stored]) => {
-      // An object that -target left out has not been upgraded to its provider's schema.
-      if (!schema || stored?.attributes === undefined || stored.schemaVersion !== schema.version) return [];
-      const bare = decode(stored.attributes, schema.block);
-      const secret = [...stored.sensitivePaths, ...sensitivePaths(schema.block, bare)];
-      const value = applyMarks(
-        bare,
-        secret.map((path) => ({ path, marks: SENSITIVE })),
-      );
-      const identity = stored.identity && schema.identity ? decode(stored.identity, schema.identity.block) : undefined;
-      return [{ addr, deposed, provider, schema, stored, value, identity }];
+      // An object that -target left out may not have been upgraded to its provider's schema.
+      const decoded = schema && stored && decodeStored(schema, stored);
+      return decoded ? [{ addr, deposed, provider, schema, stored, ...decoded }] : [];
     });
   });
 }

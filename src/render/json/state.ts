@@ -7,14 +7,14 @@ import {
   type ProviderAddr,
   parseTarget,
 } from '../../addr/index.js';
+import type { InspectedObject } from '../../plan/index.js';
 import type { CheckResult, State, StoredOutput } from '../../state/index.js';
 import { type Jsonable, typeToJson } from '../../value/index.js';
 import { TERRAFORM_VERSION } from '../../version.js';
 import { sortedByName } from '../outputs.js';
-import type { StateObject } from '../state.js';
 import { knownPart, sensitiveFlags, unlessEmpty } from './values.js';
 
-type Described = Omit<StateObject, 'stored'> & Partial<Pick<StateObject, 'stored'>>;
+type Described = Omit<InspectedObject, 'stored'> & Partial<Pick<InspectedObject, 'stored'>>;
 
 interface ModuleJson {
   resources?: Jsonable[];
@@ -121,7 +121,7 @@ export function checksJson(checks: readonly CheckResult[]): Jsonable {
 }
 
 export function stateJson(
-  objects: readonly StateObject[],
+  objects: readonly InspectedObject[],
   { outputs, checks }: Pick<State, 'outputs' | 'checks'>,
 ): Jsonable {
   if (objects.length === 0 && outputs.size === 0) return { format_version: '1.0' };
