@@ -148,5 +148,13 @@ export function unify(types: readonly Type[]): Type | undefined {
   let mixed: Type | undefined;
   if (kinds.size === 2 && kinds.has('map') && kinds.has('object')) mixed = unifyMixed('map', types);
   if (kinds.size === 2 && kinds.has('list') && kinds.has('tuple')) mixed = unifyMixed('list', types);
-  return mixed ?? [...new Set(types)].sort(comparePreference).find((candidate) => acceptsAll(candidate, types));
+  return mixed ?? bestOf(types);
+}
+
+function bestOf(types: readonly Type[]): Type | undefined {
+  // One type of each kind turns most candidates away, without a pass over a long list for each.
+  const samples = [...new Map(types.map((type) => [type.kind, type])).values()];
+  return [...new Set(types)]
+    .sort(comparePreference)
+    .find((type) => acceptsAll(type, samples) && acceptsAll(type, types));
 }

@@ -108,7 +108,7 @@ async function planEach(project, peer: string, expressions: readonly string[]): 
   ];
 }
 
-export async function askPeer(project, peer: 'tofu' | 'terraform', expressions: readonly string[]) {
+async function askBatch(project, peer: string, expressions: readonly string[]) {
   const verdicts = await planEach(
     project,
     peer,
@@ -121,4 +121,13 @@ export async function askPeer(project, peer: 'tofu' | 'terraform', expressions: 
     expressions.filter((_, i) => !fails[i]),
   );
   return fails.map((failed) => (failed ? ERROR : answers.shift()));
+}
+
+const BATCH = 1000;
+
+export async function askPeer(project, peer: 'tofu' | 'terraform', expressions: readonly string[]) {
+  const answers: string[] = [];
+  for (let at = 0; at < expressions.length; at += BATCH)
+    answers.push(...(await askBatch(project, peer, expressions.slice(at, at + BATCH))));
+  return answers;
 }

@@ -11,6 +11,18 @@ import { checkMapping } from './maps.js';
 const MAX_DEPTH = 100;
 const MAX_CACHED = 100;
 
+function namesFor(template: Expr, variables: Value): ReadonlyMap<string, Value> {
+  checkMapping(variables, 1);
+  const { entries } = variables as MappingValue;
+  for (const name of entries.keys()) {
+    if (!isIdentifier(name)) throw new FunctionError(`${quote(name)} cannot be the name of a template's variable`, 1);
+  }
+  for (const { name, range } of variablesOf(template)) {
+    if (!entries.has(name)) throw new FunctionError(`it has no ${quote(name)}, which is used at ${placeOf(range)}`, 1);
+  }
+  return entries;
+}
+
 /** A template may call every function in `table`, these two included. */
 export function templateFunctions(folders: Folders, table: FunctionTable): Functions {
   const parsed = new Map<string, Expr>();
@@ -59,16 +71,4 @@ export function templateFunctions(folders: Folders, table: FunctionTable): Funct
       },
     }),
   };
-}
-
-function namesFor(template: Expr, variables: Value): ReadonlyMap<string, Value> {
-  checkMapping(variables, 1);
-  const { entries } = variables as MappingValue;
-  for (const name of entries.keys()) {
-    if (!isIdentifier(name)) throw new FunctionError(`${quote(name)} cannot be the name of a template's variable`, 1);
-  }
-  for (const { name, range } of variablesOf(template)) {
-    if (!entries.has(name)) throw new FunctionError(`it has no ${quote(name)}, which is used at ${placeOf(range)}`, 1);
-  }
-  return entries;
 }

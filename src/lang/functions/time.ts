@@ -1,3 +1,4 @@
+import { parseNanoseconds } from '../../duration.js';
 import { NUMBER, quote, STRING, stringValue } from '../../value/index.js';
 import { defineFunction, FunctionError } from '../function.js';
 import { countValue, type Functions, ofStrings, parameter, textFunction, textOf } from './define.js';
@@ -103,31 +104,9 @@ export function formatTime(time: Time): string {
   return formatDate("YYYY-MM-DD'T'hh:mm:ssZ", time);
 }
 
-const UNITS: Readonly<Record<string, number>> = {
-  ns: 1,
-  us: 1e3,
-  µs: 1e3,
-  μs: 1e3,
-  ms: 1e6,
-  s: 1e9,
-  m: 6e10,
-  h: 3.6e12,
-};
-const DURATION_PART = /(?=\.?\d)(\d*)(?:\.(\d*))?(ns|us|µs|μs|ms|s|m|h)/gy;
-
-/** In nanoseconds. */
-function parseDuration(text: string): bigint {
-  const unsigned = text.replace(/^[+-]/, '');
-  let [total, length] = [0n, 0];
-  for (const [part, whole, fraction = '', name] of unsigned.matchAll(DURATION_PART)) {
-    const unit = UNITS[name!]!;
-    const places = fraction.slice(0, 18);
-    total += BigInt(whole!) * BigInt(unit) + BigInt(Math.trunc(Number(places) * (unit / 10 ** places.length)));
-    length += part.length;
-  }
-  if (text.startsWith('-')) total = -total;
-  if (unsigned === '0' || (length > 0 && length === unsigned.length && BigInt.asIntN(64, total) === total))
-    return total;
+function durationArgument(text: string): bigint {
+  const nanoseconds = parseNanoseconds(text);
+  if (nanoseconds !== undefined) return nanoseconds;
   throw new FunctionError(
     `${quote(text)} is not a duration under 292 years, such as 1h30m; the units are h, m, s, ms, us and ns`,
     1,
@@ -142,7 +121,7 @@ export const timeFunctions: Functions = {
     returns: STRING,
     run([time, duration]) {
       const { nanoseconds, offset } = timeArgument(textOf(time), 0);
-      return stringValue(formatTime({ nanoseconds: nanoseconds + parseDuration(textOf(duration)), offset }));
+      return stringValue(formatTime({ nanoseconds: nanoseconds + durationArgument(textOf(duration)), offset }));
     },
   }),
   timecmp: ofStrings(['timestamp_a', 'timestamp_b'], NUMBER, (a, b) =>

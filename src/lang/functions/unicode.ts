@@ -1,7 +1,5 @@
 // Characters, case and white space as the peers see them.
 
-/** Text in which every UTF-16 unit is a character of its own. */
-const SIMPLE = /^[\0-\f\x0e-\u02ff]*$/;
 /** Newer versions of Unicode than the peers' join Indic consonants across a virama. */
 const CONJUNCT = /(?<=[\p{M}\u200d])(?=[^\P{Lo}\u0e33\u0eb3])/u;
 /** The segmenter's cost grows with the square of the length of its input. */
@@ -9,9 +7,14 @@ const WINDOW = 256;
 
 let segmenter: Intl.Segmenter | undefined;
 
+/** Whether every UTF-16 unit is a character of its own. */
+function isSimple(text: string): boolean {
+  return !/[\u0300-\uffff]|\r\n/.test(text);
+}
+
 /** What a reader takes for single characters. */
 export function graphemes(text: string): string[] {
-  if (SIMPLE.test(text)) return text.split('');
+  if (isSimple(text)) return text.split('');
   segmenter ??= new Intl.Segmenter('en');
   const found: string[] = [];
   for (let at = 0, size = WINDOW; at < text.length; ) {
@@ -28,7 +31,7 @@ export function graphemes(text: string): string[] {
 }
 
 export function countGraphemes(text: string): number {
-  return SIMPLE.test(text) ? text.length : graphemes(text).length;
+  return isSimple(text) ? text.length : graphemes(text).length;
 }
 
 const ASCII = /^[\0-\x7f]*$/;

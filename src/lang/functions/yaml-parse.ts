@@ -1,5 +1,5 @@
 // The library parses YAML 1.2. The peers are laxer about indentation, and files in use depend on that.
-import type { Document, YAMLError } from 'yaml';
+import type { CST, Document, YAMLError } from 'yaml';
 import { quote } from '../../value/index.js';
 import { FunctionError } from '../function.js';
 import { lazy } from './define.js';
@@ -10,6 +10,7 @@ export function invalidYaml(problem: string): never {
   throw new FunctionError(`the text is not valid YAML: ${problem}`, 0);
 }
 
+const MAX_DEPTH = 200;
 const MAX_REPAIRS = 1000;
 const FLOW_TOKEN = /(?<![^\s[{,:])(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')|(?<=\s)#[^\n]*|[[\]{}]/gs;
 
@@ -53,9 +54,21 @@ function reindented(source: string): string {
   return text;
 }
 
+/** The library builds documents by recursion, and Node does not survive the overflow. */
+function* tokensOf(text: string): Generator<CST.Token> {
+  const { Lexer, Parser } = yamlLibrary();
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > MAX_DEPTH) invalidYaml(`it is nested more than ${MAX_DEPTH} levels deep`);
+  }
+  yield* parser.end();
+}
+
 function parseAll(text: string): Document.Parsed[] {
-  const options = { schema: 'failsafe', uniqueKeys: false, resolveKnownTags: false, merge: false, prettyErrors: false };
-  return yamlLibrary().parseAllDocuments(text, options);
+  const options = { schema: 'failsafe', uniqueKeys: false, resolveKnownTags: false, merge: false };
+  const { Composer } = yamlLibrary();
+  return [...new Composer(options).compose(tokensOf(text))];
 }
 
 function matters({ message }: YAMLError): boolean {
