@@ -50,14 +50,15 @@ function write(json: Jsonable, margin: string, step: string): string {
   if (typeof json !== 'object' || json === null) return String(json ?? null);
   if (json instanceof JsonNumber || json instanceof RawJson) return json.text;
   const inner = margin + step;
-  let text = '';
+  // Joining makes one flat string; appending would leave the collector a tree of small ones.
+  const parts: string[] = [];
   if (Array.isArray(json)) {
-    for (const item of json) text += (text ? ',' : '[') + inner + write(item, inner, step);
-    return text ? `${text}${margin}]` : '[]';
+    for (const item of json) parts.push(write(item, inner, step));
+    return parts.length > 0 ? `[${inner}${parts.join(`,${inner}`)}${margin}]` : '[]';
   }
   const colon = step ? ': ' : ':';
   for (const [key, item] of json instanceof Map ? json : Object.entries(json)) {
-    if (item !== undefined) text += (text ? ',' : '{') + inner + quoteJson(key) + colon + write(item, inner, step);
+    if (item !== undefined) parts.push(quoteJson(key) + colon + write(item, inner, step));
   }
-  return text ? `${text}${margin}}` : '{}';
+  return parts.length > 0 ? `{${inner}${parts.join(`,${inner}`)}${margin}}` : '{}';
 }
