@@ -1,6 +1,6 @@
 // What the views of a schedule share: who waits for whom, and the words for it.
 import type { Edge, RuleReason, Schedule, Step } from '../order/schedule.js';
-import { cleanLine } from './text.js';
+import { cleanLine, quoted } from './text.js';
 
 export interface Neighbours {
   /** By step: the edges that end at it. */
@@ -92,7 +92,7 @@ export function describeStep({ action, object, interim }: Step): string {
 }
 
 export function describeRule({ rule, value }: RuleReason): string {
-  return cleanLine(`rule ${rule}${value === undefined ? '' : `, on ${value}`}`);
+  return cleanLine(`rule ${rule}${value === undefined ? '' : `, on ${quoted(value)}`}`);
 }
 
 const DEFAULT_REASONS = {

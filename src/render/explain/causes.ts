@@ -8,7 +8,8 @@ import type { Value } from '../../value/index.js';
 import { markEchoes } from '../diff/blocks.js';
 import { entriesOf, isSensitive, itemsOf } from '../diff/pairs.js';
 import { type Circumstances, circumstancesIn, headline, remarksOn } from '../plan/change.js';
-import { describeDecision } from '../plan/review.js';
+import { decisionText } from '../plan/review.js';
+import { describeRule } from '../schedule.js';
 import { PLAIN } from '../style.js';
 import { formatVariable } from '../syntax.js';
 import {
@@ -207,14 +208,14 @@ function objectCauses(search: Search, change: Change, depth: number, forcingOnly
   const block = blockOf(search, change, depth);
   const stated: Cause[] = remarksOn(
     change,
-    circumstances.drift?.action === 'delete' ? circumstances : { decisions: [] },
+    circumstances.drift?.action === 'delete' ? circumstances.drift : undefined,
   ).map((text) => ({ text }));
   for (const decision of circumstances.decisions.filter(({ kind }) => kind !== 'reorder')) {
-    const { text, grounds } = describeDecision(decision);
+    const text = `${describeRule(decision.reason)}: ${decisionText(decision)}`;
     const others = decision.reason.objects.filter((id) => id !== change.id && decision.kind !== 'create-first');
     const partners = search.plan.changes.filter(({ id, action }) => action !== 'no-op' && others.includes(id));
     stated.push({
-      text: `${text} (${grounds})`,
+      text,
       because: partners.flatMap((partner) => wholeChange(search, partner, depth + 1)),
     });
   }

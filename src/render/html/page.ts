@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { type Change, hasChanges, type Plan } from '../../plan/plan.js';
 import { renderDiagnostic } from '../diagnostics.js';
 import { actionSymbol, circumstancesIn, isShown, renderChange } from '../plan/change.js';
-import { concernsOf, describeDecision, totalsLine, totalsOf } from '../plan/review.js';
+import { concernsOf, rulingsOf, totalsLine, totalsOf } from '../plan/review.js';
 import { noChangesLine, relevantDrift, renderDrift, renderOutputChanges } from '../plan/text.js';
 import { describeEdge, describeStep, type Placement, placementsIn } from '../schedule.js';
 import { PLAIN } from '../style.js';
@@ -24,10 +24,10 @@ function summaryCard(plan: Plan, cardOf: CardOf): Markup {
       items.map(({ subject, note }) => html`<code>${subject}</code>${note ? ` (${note})` : ''}`),
     ),
   );
-  const decisions = plan.schedule.decisions.map((decision) => {
-    const { title, text, grounds } = describeDecision(decision);
-    return html`<a href="#${cardOf(decision.object)}"><code>${title}</code></a>: ${text} <code class="rule">${grounds}</code>`;
-  });
+  const decisions = rulingsOf(plan.schedule.decisions).map(
+    ({ object, outcome, grounds, reasons }) =>
+      html`<a href="#${cardOf(object)}"><code>${cleanLine(object)}</code></a> ${outcome} <span class="rule">(${grounds})</span>: ${reasons.join(' ')}`,
+  );
   const block = (title: string, texts: readonly string[]): Markup =>
     texts.some(Boolean) ? html`<h2>${title}</h2>${texts.map(painted)}` : html``;
   return html`<section id="summary">${concerns}${titled('Decided by rules', decisions)}

@@ -37,7 +37,7 @@ function referencesOf(config: Config, variable: Variable): string[] {
   return Array.from({ length: most - least + 1 }, (_, dropped) => formatVariable(variable, most - dropped));
 }
 
-function expressionJson(config: Config, expr: Expr): Jsonable {
+function expressionJson(config: Config, expr: Expr): { references?: string[]; constant_value?: Jsonable } {
   const variables = variablesOf(expr);
   if (variables.length > 0) return { references: variables.flatMap((variable) => referencesOf(config, variable)) };
   const value = collecting([], () => constant(expr));
@@ -46,7 +46,9 @@ function expressionJson(config: Config, expr: Expr): Jsonable {
 
 function bodyJson(config: Config, body: Body, schema?: BlockSchema): Map<string, Jsonable> {
   const parts = partsOf(body, schema);
-  const members = new Map(Array.from(parts.arguments, ([name, { expr }]) => [name, expressionJson(config, expr)]));
+  const members = new Map<string, Jsonable>(
+    Array.from(parts.arguments, ([name, { expr }]) => [name, expressionJson(config, expr)]),
+  );
   for (const type of new Set(parts.blocks.map((block) => block.type))) {
     if (type === 'dynamic' || schema?.attributes.has(type)) continue;
     const nested = schema?.blocks.get(type);
@@ -59,8 +61,10 @@ function bodyJson(config: Config, body: Body, schema?: BlockSchema): Map<string,
 }
 
 function metaJson(config: Config, { repetition, dependsOn }: Resource | ModuleCall): object {
+  const expression = repetition && expressionJson(config, repetition.expr);
+  const telling = expression?.references || expression?.constant_value !== undefined;
   return {
-    ...(repetition && { [`${repetition.kind}_expression`]: expressionJson(config, repetition.expr) }),
+    ...(telling && { [`${repetition!.kind}_expression`]: expression }),
     depends_on: unlessEmpty(dependsOn.map((variable) => formatVariable(variable))),
   };
 }

@@ -9,6 +9,7 @@ import type { StoredOutput } from '../../state/index.js';
 import type { Jsonable, Path, Value } from '../../value/index.js';
 import { TERRAFORM_VERSION, VERSION } from '../../version.js';
 import { sortedByName } from '../outputs.js';
+import { reportedDrift } from '../plan/change.js';
 import { configurationJson } from './configuration.js';
 import { addressJson, checksJson, moduleTreeJson, outputsJson, stateJson } from './state.js';
 import { knownPart, sensitiveFlags, unknownFlags, unlessEmpty } from './values.js';
@@ -128,7 +129,7 @@ export function planJson(plan: Plan, config: Config): Jsonable {
       new Map(sortedByName(plan.variables).map(([name, value]) => [name, { value: knownPart(value) }])),
     ),
     planned_values: plannedValuesJson(plan),
-    resource_drift: unlessEmpty(plan.drift.map(changeJson)),
+    resource_drift: unlessEmpty(reportedDrift(plan).map(changeJson)),
     resource_changes: plan.mode === 'refresh-only' ? undefined : unlessEmpty(plan.changes.map(changeJson)),
     output_changes: unlessEmpty(new Map(plan.outputs.map((output) => [output.name, outputChangeJson(output)]))),
     prior_state:

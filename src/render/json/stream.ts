@@ -6,10 +6,11 @@ import type { PlanEvent } from '../../plan/events.js';
 import type { Change, Plan } from '../../plan/plan.js';
 import { type Jsonable, stringifyJson } from '../../value/index.js';
 import { TERRAFORM_VERSION, VERSION } from '../../version.js';
-import { isShown } from '../plan/change.js';
-import { describeDecision, totalsLine, totalsOf } from '../plan/review.js';
+import { isShown, reportedDrift } from '../plan/change.js';
+import { decisionText, totalsLine, totalsOf } from '../plan/review.js';
 import { progressLine, stillLine, subjectOf, type Task } from '../progress.js';
 import { completionLine } from '../result.js';
+import { describeRule } from '../schedule.js';
 import { formatElapsed } from '../text.js';
 import { diagnosticJson } from './diagnostics.js';
 import { outputsJson } from './state.js';
@@ -109,17 +110,16 @@ function changeJson({ addr, action, movedFrom, importing, reason, generatedConfi
 /** The changes and the decisions. Before the apply of a saved plan, Terraform sends these without a summary. */
 export function changeMessages(plan: Plan): string[] {
   return [
-    ...plan.drift.map((drift) =>
+    ...reportedDrift(plan).map((drift) =>
       message('resource_drift', `${drift.id}: Drift detected (${drift.action})`, { change: changeJson(drift) }),
     ),
     ...plan.changes.filter(isShown).map((planned) => {
       const change = changeJson(planned);
       return message('planned_change', `${planned.id}: Plan to ${change.action}`, { change });
     }),
-    ...plan.schedule.decisions.map((decision) => {
-      const { title, text, grounds } = describeDecision(decision);
-      return message('log', `${title}: ${text} (${grounds})`, { ordo_decision: decision });
-    }),
+    ...plan.schedule.decisions.map((decision) =>
+      message('log', `${decisionText(decision)} (${describeRule(decision.reason)})`, { ordo_decision: decision }),
+    ),
   ];
 }
 

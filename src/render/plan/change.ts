@@ -1,7 +1,8 @@
 // One object's part of a plan's text.
 import { formatConfigResource, formatInstance, formatKey, formatModule } from '../../addr/index.js';
-import type { Decision } from '../../order/schedule.js';
+import type { Decision, Interim } from '../../order/schedule.js';
 import type { Change, Plan } from '../../plan/plan.js';
+import { applyMarks, markedPaths, setPath } from '../../value/index.js';
 import { blockRows, markEchoes } from '../diff/blocks.js';
 import { editOf, type Pair, pairEntries, unlessNull } from '../diff/pairs.js';
 import { formatOutput } from '../outputs.js';
@@ -13,6 +14,7 @@ import { cleanLine, quoted } from '../text.js';
 /** What else the plan knows of one object. */
 export interface Circumstances {
   readonly decisions: readonly Decision[];
+  readonly interims: readonly Interim[];
   readonly drift?: Change;
 }
 
@@ -31,11 +33,21 @@ export function circumstancesIn(plan: Plan): (id: string) => Circumstances {
   for (const decision of plan.schedule.decisions) {
     if (!decisions.get(decision.object)?.push(decision)) decisions.set(decision.object, [decision]);
   }
-  return (id) => ({ decisions: decisions.get(id) ?? [], drift: drift.get(id) });
+  const interims = new Map<string, Interim[]>();
+  for (const step of plan.schedule.steps) {
+    if (step.action !== 'join' && step.interim)
+      interims.set(step.object, [...(interims.get(step.object) ?? []), step.interim]);
+  }
+  return (id) => ({ decisions: decisions.get(id) ?? [], interims: interims.get(id) ?? [], drift: drift.get(id) });
 }
 
 export function isShown(change: Change): boolean {
   return Boolean(change.action !== 'no-op' || change.movedFrom || change.importing);
+}
+
+/** Outside a refresh-only plan, a move is a change and not drift. */
+export function reportedDrift({ drift, mode }: Plan): Change[] {
+  return drift.filter(({ action }) => action !== 'no-op' || mode === 'refresh-only');
 }
 
 /** The names of the attributes and blocks that differ. */
@@ -81,7 +93,8 @@ export function headline(change: Change, style: Style): string {
   }
 }
 
-function reasonText({ reason, addr, movedFrom }: Change): string | undefined {
+function reasonText({ action, reason, addr, movedFrom }: Change): string | undefined {
+  if (action === 'forget') return 'a removed block says destroy = false';
   switch (reason) {
     case 'delete_because_no_resource_config':
       return `because ${formatConfigResource({ ...addr, module: [] })} is not in configuration`;
@@ -108,7 +121,7 @@ function reasonText({ reason, addr, movedFrom }: Change): string | undefined {
 }
 
 /** Why it happens, as far as the change itself says. */
-export function remarksOn(change: Change, { drift }: Circumstances): string[] {
+export function remarksOn(change: Change, drift: Change | undefined): string[] {
   const { action, movedFrom, importing } = change;
   const source = importing?.identity
     ? formatOutput(importing.identity).replace(/\n */g, ' ')
@@ -137,14 +150,27 @@ export function renderDiff(change: Change, style: Style): string {
   return `${actionSymbol(change, style)} ${blockHeader(addr)} {${rows}${rows && '\n    '}}`;
 }
 
+/** How the object stands between two of its steps. An override has the shape of the configuration, and may lack marks. */
+function renderInterim({ before, after, schema }: Change, { overrides, purpose }: Interim, style: Style): string {
+  const meanwhile = overrides.reduce((value, { path, value: part }) => setPath(value, path, part), before);
+  const names = new Set(overrides.map(({ path }) => path[0]));
+  const secrets = [before, after].flatMap(markedPaths).map(({ path, marks }) => ({ path: path.slice(0, 1), marks }));
+  const only = <T>(members: ReadonlyMap<string, T>): Map<string, T> =>
+    new Map([...members].filter(([name]) => names.has(name)));
+  const block = { attributes: only(schema.block.attributes), blocks: only(schema.block.blocks) };
+  const pair = { before: applyMarks(before, secrets), after: applyMarks(meanwhile, secrets) };
+  return style.cyan(`    # On the way (${purpose}):`) + blockRows(block, pair, { style, depth: 0, forces: [] });
+}
+
 export function renderChange(change: Change, circumstances: Circumstances, style: Style): string {
   const byRules = new Set(
     circumstances.decisions.map(({ kind, reason }) => `it ${DECISION_WORDS[kind]}: ${describeRule(reason)}`),
   );
   return [
     `  # ${headline(change, style)}`,
-    ...remarksOn(change, circumstances).map((remark) => `  # (${remark})`),
+    ...remarksOn(change, circumstances.drift).map((remark) => `  # (${remark})`),
     ...Array.from(byRules, (remark) => style.cyan(`  # (${remark})`)),
     renderDiff(change, style),
+    ...circumstances.interims.map((interim) => renderInterim(change, interim, style)),
   ].join('\n');
 }

@@ -3,7 +3,7 @@ import { hasChanges, type Plan } from '../../plan/plan.js';
 import { styleOf } from '../style.js';
 import { cleanLine, count } from '../text.js';
 import { circumstancesIn, isShown, renderChange } from './change.js';
-import { concernsOf, describeDecision, ruledStages, totalsLine, totalsOf } from './review.js';
+import { concernsOf, ruledStages, rulingsOf, totalsLine, totalsOf } from './review.js';
 import { noChangesLine, relevantDrift, renderDrift, renderOutputChanges } from './text.js';
 
 /** Each section keeps within its share of the 65,536 characters that a comment on GitHub may have. */
@@ -57,7 +57,10 @@ export function renderMarkdown(plan: Plan): string {
   if (!hasChanges(plan)) return `### ${noChangesLine(plan)}`;
   const circumstances = circumstancesIn(plan);
   const changes = plan.changes.filter(isShown).map((change) => renderChange(change, circumstances(change.id), PAINTED));
-  const decisions = plan.schedule.decisions.map(describeDecision);
+  const decisions = rulingsOf(plan.schedule.decisions).map(
+    ({ object, outcome, grounds, reasons }) =>
+      `- ${code(cleanLine(object))} ${outcome} (${code(grounds)}): ${prose(reasons.join(' '))}`,
+  );
   const outputs = renderOutputChanges(plan, PAINTED);
   return [
     `### ${totalsLine(totalsOf(plan))}`,
@@ -67,10 +70,7 @@ export function renderMarkdown(plan: Plan): string {
         items.map(({ subject, note }) => `- ${code(subject)}${note ? ` (${prose(note)})` : ''}`),
       ),
     ),
-    ...list(
-      'Decided by rules',
-      decisions.map(({ title, text, grounds }) => `- ${code(title)}: ${prose(text)} ${code(grounds)}`),
-    ),
+    ...list('Decided by rules', decisions),
     ...list(
       'The order of their steps',
       ruledStages(plan.schedule).map((steps, i) => `${i + 1}. ${steps.map(code).join(', ')}`),

@@ -95,14 +95,31 @@ export function concernsOf({ changes, schedule }: Plan): Concern[] {
   ].filter(({ items }) => items.length > 0);
 }
 
-/** A title, the rule's own sentence, and the grounds: the rule, the objects and the value that links them. */
-export function describeDecision({ kind, object, reason }: Decision): { title: string; text: string; grounds: string } {
-  const objects = reason.objects.join(reason.objects.length === 2 ? ' and ' : ', ');
-  return {
-    title: cleanLine(`${object} ${DECISION_WORDS[kind]}`),
-    text: cleanLine(reason.text),
-    grounds: `${describeRule(reason)}: ${cleanLine(objects)}`,
-  };
+/** The rule's own sentence, with any of its objects that the sentence does not name. */
+export function decisionText({ reason: { text, objects } }: Decision): string {
+  const unnamed = objects.filter((object) => !text.includes(object));
+  return cleanLine(unnamed.length > 0 ? `${text} (${unnamed.join(', ')})` : text);
+}
+
+/** What one rule did to one object, and each of its reasons. */
+export interface Ruling {
+  readonly object: string;
+  /** What follows the object in a sentence, such as `is replaced`. */
+  readonly outcome: string;
+  /** The rule, and the value that links the objects. */
+  readonly grounds: string;
+  readonly reasons: string[];
+}
+
+export function rulingsOf(decisions: readonly Decision[]): Ruling[] {
+  const rulings = new Map<string, Ruling>();
+  for (const decision of decisions) {
+    const [object, outcome, grounds] = [decision.object, DECISION_WORDS[decision.kind], describeRule(decision.reason)];
+    const key = `${object} ${outcome} ${grounds}`;
+    if (!rulings.has(key)) rulings.set(key, { object, outcome, grounds, reasons: [] });
+    rulings.get(key)!.reasons.push(decisionText(decision));
+  }
+  return [...rulings.values()];
 }
 
 /** The steps of the objects that rules acted on, in stages. A step waits for one of the stage before it. */

@@ -6,7 +6,7 @@ import { type Member, memberRows } from '../diff/values.js';
 import type { Style } from '../style.js';
 import { cleanLine, wrap } from '../text.js';
 import { actionSymbol, circumstancesIn, headline, isShown, renderChange, renderDiff } from './change.js';
-import { concernsOf, describeDecision, ruledStages, totalsLine, totalsOf } from './review.js';
+import { concernsOf, ruledStages, rulingsOf, totalsLine, totalsOf } from './review.js';
 
 const LEGEND: readonly (Pick<Change, 'action' | 'createFirst'> & { readonly text: string })[] = [
   { action: 'create', text: 'create' },
@@ -42,7 +42,9 @@ export function renderDrift(change: Change, style: Style): string {
   const subject = style.bold(cleanLine(change.id));
   const happened = change.action === 'delete' ? 'has been deleted' : 'has changed';
   const title = change.action === 'no-op' ? headline(change, style) : `${subject} ${happened}`;
-  return `  # ${title}\n${renderDiff(change, style)}`;
+  // Of an object that is gone, what names it is enough.
+  const shown = change.action === 'delete' ? { ...change, after: change.before } : change;
+  return `  # ${title}\n${renderDiff(shown, style)}`;
 }
 
 function driftSection(plan: Plan, style: Style): string[] {
@@ -93,9 +95,9 @@ export function renderOutputChanges(plan: Plan, style: Style): string {
 
 function reviewSection(plan: Plan, style: Style): string[] {
   const indented = (text: string): string => `    ${wrap(text, style.width - 4).join('\n    ')}`;
-  const decisions = plan.schedule.decisions
-    .map(describeDecision)
-    .map(({ title, text, grounds }) => `  ${title}\n${indented(text)}\n${style.dim(indented(`(${grounds})`))}`);
+  const decisions = rulingsOf(plan.schedule.decisions).map(({ object, outcome, grounds, reasons }) =>
+    [`  ${cleanLine(object)} ${outcome} ${style.cyan(`(${grounds})`)}:`, ...reasons.map(indented)].join('\n'),
+  );
   const stages = ruledStages(plan.schedule).map((steps, i) => `${String(i + 1).padStart(3)}. ${steps.join('\n     ')}`);
   const concerns = concernsOf(plan).map(({ title, items }) => {
     const rows = items.map(({ subject, note }) => `  ${subject}${note ? style.dim(` (${note})`) : ''}`);
