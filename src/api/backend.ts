@@ -8,7 +8,7 @@ import {
   type StatePaths,
   using,
 } from '../backend/index.js';
-import { diskReader, loadModule, type Module } from '../config/index.js';
+import { diskReader, earlyScope, emptyConfig, loadModule, type Module } from '../config/index.js';
 import type { Scope } from '../lang/index.js';
 import type { Context } from './context.js';
 
@@ -37,7 +37,14 @@ export interface StateAccess extends BackendOptions, Omit<OpenOptions, 'onWait'>
 export async function backendOf(context: Context, options: BackendOptions = {}): Promise<Backend> {
   if (options.fileOnly && options.state) return localBackend(undefined, context, options);
   const module = options.module ?? loadModule(diskReader(context.dir), '.');
-  return openBackend(context, module.backend, options, options.scope);
+  return openBackend(context, module.backend, options, options.scope ?? (await scopeFor(context, module)));
+}
+
+/** The variables come from the environment and from the files that load by themselves. */
+async function scopeFor(context: Context, module: Module): Promise<Scope | undefined> {
+  if (!module.backend) return undefined;
+  const { earlyInputs } = await import('./config.js');
+  return earlyScope({ ...emptyConfig(), module }, earlyInputs(context));
 }
 
 /** Adds the notice that a run prints while it waits for the lock. */

@@ -5,18 +5,18 @@ import type { State } from '../state/index.js';
 import { withState } from './backend.js';
 import type { Context } from './context.js';
 import { engineOf, withPlugins } from './plugins.js';
-import { instancesIn, readStateFile } from './state.js';
+import { instancesIn, readStateFile, targetFrom } from './state.js';
 
-/** `path` is a state file to read instead of the workspace's state. */
+/** `path` is a state file to read instead of the workspace's state. `address` narrows `objects`. */
 export async function inspectState(
   context: Context,
-  { path }: { readonly path?: string } = {},
+  { path, address }: { readonly path?: string; readonly address?: string } = {},
 ): Promise<{ state: State; objects: readonly InspectedObject[] }> {
   const state =
     path === undefined ? await withState(context, {}, (handle) => handle.state) : await readStateFile(context, path);
   const objects = await withPlugins(engineOf(context, emptyConfig()), (plugins) =>
     Promise.all(
-      instancesIn(state).flatMap((instance) => [
+      instancesIn(state, address === undefined ? undefined : [targetFrom(address)]).flatMap((instance) => [
         ...(instance.current ? [inspectObject(plugins, instance, instance.current)] : []),
         ...[...(instance.deposed ?? [])].map(([key, object]) => inspectObject(plugins, instance, object, key)),
       ]),

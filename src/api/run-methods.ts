@@ -20,7 +20,10 @@ export interface RunMethods {
   readPlan(path: string): Promise<{ plan: Plan; config: Config }>;
   importObject(address: string, id: string, options?: PlanOptions): Promise<void>;
   /** The objects in the state, or in the state file at `path`, decoded by their providers' schemas. */
-  inspectState(options?: { readonly path?: string }): Promise<{ state: State; objects: readonly InspectedObject[] }>;
+  inspectState(options?: {
+    readonly path?: string;
+    readonly address?: string;
+  }): Promise<{ state: State; objects: readonly InspectedObject[] }>;
   outputs(options?: { readonly state?: string }): Promise<ReadonlyMap<string, StoredOutput>>;
   console(options?: ConsoleOptions): Promise<Console>;
 }

@@ -15,7 +15,7 @@ import {
 } from '../state/index.js';
 import type { BackendContext, OpenOptions, StateHandle } from './backend.js';
 import { explained, ifPresent, quietly, reasonOf, shownPath, writeDurably } from './files.js';
-import type { LooseEnd } from './journal/format.js';
+import { fingerprint, type LooseEnd } from './journal/format.js';
 import { type Leftover, type Recovery, readLeftover, recover, restartJournal } from './journal/leftover.js';
 import { type Recording, startRecording } from './journal/recording.js';
 import { openJournalWriter } from './journal/writer.js';
@@ -73,7 +73,7 @@ class Handle implements StateHandle {
     this.lineage = this.state.lineage || randomUUID();
   }
 
-  /** Stores what was recovered at once, so that the peers see it too. Loose ends stay until a run saves. */
+  /** Stores what was recovered at once, so that the peers see it too. Loose ends stay until an apply ends. */
   async settleRecovery(): Promise<void> {
     if (!this.recovery) return;
     try {
@@ -158,7 +158,7 @@ class Handle implements StateHandle {
     this.checkWritable();
     const { recording } = this;
     this.recording = undefined;
-    const looseEnds = (await recording?.stop()) ?? [];
+    const looseEnds = recording ? await recording.stop() : this.untouchedLooseEnds(state);
     try {
       await write();
     } catch (caught) {
@@ -168,6 +168,13 @@ class Handle implements StateHandle {
     const tidy = (): Promise<void> => this.trimJournal(looseEnds);
     if (recording || this.recovery)
       await explained('The state is saved, but its journal remains', this.slot.name, tidy);
+  }
+
+  /** Importing one interrupted object says nothing about the others. */
+  private untouchedLooseEnds({ instances }: State): LooseEnd[] {
+    const same = (address: string): boolean =>
+      fingerprint(instances.get(address)) === fingerprint(this.state.instances.get(address));
+    return this.recovery?.looseEnds.filter((end) => same(end.address)) ?? [];
   }
 
   /** Puts an apply's results somewhere, and says where they are. */

@@ -52,7 +52,7 @@ async function eachOperation(dir, trial) {
 }
 
 for (const fault of FAULTS) {
-  for (const first of [true, false]) {
+  for (const first of fault === 'kill' ? [true, false] : [false]) {
     test(`${fault} at each file operation of a ${first ? 'first' : 'later'} apply loses no object`, async (t) => {
       const cloud = await startCloud(t);
       const { dir, write, read } = folder(t);

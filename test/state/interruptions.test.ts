@@ -37,19 +37,24 @@ for (const signal of ['SIGINT', 'SIGTERM']) {
   });
 }
 
-test('a second Ctrl-C exits at once, and the next runs name the step until one saves', async (t) => {
+test('a second Ctrl-C exits at once, and the next runs name the step until an apply ends', async (t) => {
   const { job, kill, ordo, listed } = await midway(t);
   job.child.kill('SIGINT');
   await until(() => job.stdout.includes('Interrupt received'));
   assert.equal((await kill('SIGINT')).status, 1);
   assert.deepEqual(await listed(), ['a']);
-  const output = async (...args) =>
-    Object.values(await ordo(...args))
-      .filter((part) => typeof part === 'string')
-      .join('');
-  assert.match(await output('plan'), /ordo import 'cloud_thing.b' ID/);
-  assert.match(await output(...APPLY), INTERRUPTED);
-  assert.doesNotMatch(await output('plan', '-detailed-exitcode'), /interrupted/);
+  assert.match((await ordo('plan')).stdout, /ordo import 'cloud_thing.b' ID/);
+  await ordo('taint', 'cloud_thing.a');
+  assert.match((await ordo(...APPLY)).stdout, INTERRUPTED);
+  assert.doesNotMatch((await ordo('plan', '-detailed-exitcode')).stdout, /interrupted/);
+});
+
+test('importing the interrupted object ends the warning', async (t) => {
+  const { kill, ordo, cloud } = await midway(t);
+  await kill('SIGKILL');
+  await ordo('import', 'cloud_thing.b', 'id-2');
+  assert.doesNotMatch((await ordo(...APPLY)).stdout, /interrupted/);
+  assert.equal(cloud.objects.size, 3);
 });
 
 test('after a kill, readers see the journal, and a plan saved from it can be applied', async (t) => {
@@ -63,9 +68,9 @@ test('after a kill, readers see the journal, and a plan saved from it can be app
 });
 
 test('a peer that applies between the kill and the recovery makes ordo lose nothing', needsLab(), async (t) => {
-  const { kill, ordo, tofu, cloud, read } = await midway(t);
+  const { kill, ordo, terraform, cloud, read } = await midway(t);
   await kill('SIGKILL');
-  await tofu(...APPLY, '-target=cloud_thing.a');
+  await terraform(...APPLY, '-target=cloud_thing.a');
   const { stdout } = await ordo('plan');
   assert.match(stdout, INTERRUPTED);
   // The peer made a second a, unless a snapshot had stored the first.

@@ -3,8 +3,8 @@ import { connect } from 'node:http2';
 import { defineProvider } from '../../src/provider/index.js';
 import { MAGIC_COOKIE } from '../../src/provider/protocol/methods.js';
 import { servePlugin } from '../../src/provider/server/index.js';
-import { blockOf } from '../../src/schema/index.js';
-import { nullValue, STRING, setPath, stringValue, toNative, unknownValue } from '../../src/value/index.js';
+import { blockOf, impliedType } from '../../src/schema/index.js';
+import { fromNative, nullValue, STRING, setPath, stringValue, toNative, unknownValue } from '../../src/value/index.js';
 
 const block = blockOf({
   id: { type: STRING, computed: true },
@@ -25,6 +25,12 @@ export async function startCloud(t) {
     {
       async read(_type, { value }) {
         return { diagnostics: [], value: cloud.objects.has(toNative(value).id) ? value : nullValue(value.type) };
+      },
+      async import(type, { id }) {
+        return {
+          diagnostics: [],
+          objects: [{ type, value: fromNative({ note: null, ...cloud.objects.get(id) }, impliedType(block)) }],
+        };
       },
       async plan({ prior, proposed }) {
         const value = prior.value.kind === 'null' ? setPath(proposed, ['id'], unknownValue(STRING)) : proposed;

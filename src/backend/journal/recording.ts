@@ -30,6 +30,8 @@ export interface RecordingOptions {
 
 export function startRecording({ state, journal, journalName, intents, snapshot }: RecordingOptions): Recording {
   const open = new Map<Intent, number>();
+  // An apply may stage a change in `state` just before it records it, so `state` cannot say what came before.
+  const recorded = new Map(state.instances);
   const unjournalled = new Set<string>();
   let results = 0;
   let failure: unknown;
@@ -89,7 +91,9 @@ export function startRecording({ state, journal, journalName, intents, snapshot 
       open.set(intent, number);
     },
     async record(address, instance, ends) {
-      const was = fingerprint(state.instances.get(address));
+      const was = fingerprint(recorded.get(address));
+      if (instance) recorded.set(address, instance);
+      else recorded.delete(address);
       const ended = ends && open.get(ends);
       if (ends) open.delete(ends);
       putInstance(state, address, instance);

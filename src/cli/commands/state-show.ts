@@ -13,7 +13,7 @@ export const stateShow: Command = {
   async run({ project, flags, args, style, print }) {
     const advice = 'Name one instance, as "ordo state list" prints it, quoted so that the shell keeps it whole.';
     const address = formatInstance(parseInstance(args[0]!) ?? fail('Invalid address', advice));
-    const { objects } = await project.inspectState({ path: flags.string('state') });
+    const { objects } = await project.inspectState({ path: flags.string('state'), address });
     const found = objects.filter(({ addr }) => formatInstance(addr) === address);
     const object = found.find(({ deposed }) => !deposed) ?? found[0];
     if (!object) fail('No instance found for the given address!', advice);
