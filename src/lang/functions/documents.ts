@@ -51,6 +51,9 @@ function decodeJson([text]: readonly Value[]): Value {
     return impliedValue(parseJson(textOf(text)));
   } catch (caught) {
     if (!(caught instanceof JsonSyntaxError)) throw caught;
+    if (textOf(text).startsWith('\ufeff')) {
+      throw new FunctionError('the text begins with a byte order mark; save the file as UTF-8 without one', 0);
+    }
     const line = textOf(text).slice(0, caught.offset).split('\n').length;
     throw new FunctionError(`the text is not valid JSON: on line ${line}, ${caught.message}`, 0);
   }
