@@ -9,10 +9,10 @@ import {
   type ProviderOptions,
 } from '../install/fetching.js';
 import type { LockOptions } from './backend.js';
+import { configOf, earlyInputs } from './config.js';
 import type { Context } from './context.js';
-import type { VariableOptions } from './install-config.js';
-import { configOf, earlyInputs } from './install-config.js';
 import { needsOf, storedProviders } from './providers.js';
+import type { VariableOptions } from './variables.js';
 
 export interface GetOptions extends VariableOptions {
   /** Takes the newest versions that fit, whatever is installed or locked. */
@@ -89,7 +89,7 @@ export async function init(context: Context, options: InitOptions = {}): Promise
 
   notice('Initializing provider plugins...');
   const stored = await storedProviders(context, { module, scope }, options.backend === false);
-  await installProviders(session, needsOf(config, stored), options);
+  await installProviders(session, needsOf(context, config, stored), options);
   return { empty: false };
 }
 

@@ -1,7 +1,7 @@
 import type { Context } from './context.js';
 import type { GetOptions, InitOptions, InitResult } from './init.js';
-import type { VariableOptions } from './install-config.js';
 import type { LockProvidersOptions, MirrorProvidersOptions, ProviderTree } from './providers.js';
+import type { VariableOptions } from './variables.js';
 
 /** The part of a project that fetches providers and modules. */
 export interface InstallMethods {

@@ -1,13 +1,14 @@
-import type { ProviderSource } from '../addr/index.js';
+import { BUILTIN_PROVIDER, type ProviderSource } from '../addr/index.js';
 import { type Config, earlyScope, formatConstraint, requiredProviders } from '../config/index.js';
-import { diagnosticsOf } from '../diag/index.js';
+import { DiagnosticError } from '../diag/index.js';
 import * as install from '../install/fetching.js';
 import { readLockFile } from '../install/index.js';
+import { reattachedProviders } from '../provider/index.js';
+import { FLY_SOURCES } from '../providers/fly/sources.js';
 import { type BackendOptions, withState } from './backend.js';
-import { BUILT_IN_PROVIDERS } from './built-in-providers.js';
+import { configOf, earlyInputs } from './config.js';
 import type { Context } from './context.js';
-import type { VariableOptions } from './install-config.js';
-import { configOf, earlyInputs } from './install-config.js';
+import type { VariableOptions } from './variables.js';
 
 export interface ModuleProviders {
   readonly providers: readonly { readonly source: ProviderSource; readonly constraint: string }[];
@@ -39,13 +40,14 @@ export async function storedProviders(
       [...new Set(Array.from(state.instances.values(), (instance) => instance.provider.source))].sort(),
     );
   } catch (caught) {
-    if (optional && diagnosticsOf(caught)) return [];
+    if (optional && caught instanceof DiagnosticError) return [];
     throw caught;
   }
 }
 
-export function needsOf(config: Config, stored: readonly ProviderSource[]): install.Needs {
-  return { configured: [...requiredProviders(config).values()], stored, builtIn: BUILT_IN_PROVIDERS };
+export function needsOf({ env }: Context, config: Config, stored: readonly ProviderSource[]): install.Needs {
+  const builtIn = new Set([BUILTIN_PROVIDER, ...FLY_SOURCES, ...reattachedProviders(env).keys()]);
+  return { configured: [...requiredProviders(config).values()], stored, builtIn };
 }
 
 async function load(
@@ -75,11 +77,11 @@ export async function lockProviders(
   context: Context,
   options: LockProvidersOptions = {},
 ): Promise<{ changed: boolean }> {
-  const needs = needsOf(...(await load(context, options, true)));
+  const needs = needsOf(context, ...(await load(context, options, true)));
   return { changed: await install.lockProviders(install.openSession(context, options.signal), needs, options) };
 }
 
 export async function mirrorProviders(context: Context, options: MirrorProvidersOptions): Promise<void> {
-  const needs = needsOf(...(await load(context, options, true)));
+  const needs = needsOf(context, ...(await load(context, options, true)));
   await install.mirrorProviders(install.openSession(context, options.signal), needs, options);
 }

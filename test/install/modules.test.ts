@@ -210,6 +210,16 @@ describe('modules', needsOpenssl(), () => {
     },
   );
 
+  test('a source may come from a variable, and a plan wants init after it changes', async (t) => {
+    const { source } = repository(t);
+    const output = 'variable "ref" {}\noutput "says" { value = module.m.says }\n';
+    const project = folder(t, { 'main.tf': output + call('m', `${source}?ref=\${var.ref}`) });
+    assert.match(await failure(project.ordo, 'plan', '-var=ref=v1'), /Module not installed/);
+    await project.ordo('init', '-var=ref=v1');
+    assert.match((await project.ordo('plan', '-var=ref=v1')).stdout, /says = "one"/);
+    assert.match(await failure(project.ordo, 'plan', '-var=ref=main'), /Module source has changed/);
+  });
+
   test('-from-module copies a module into an empty folder only', async (t) => {
     const { source } = repository(t);
     const project = folder(t);

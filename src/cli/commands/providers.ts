@@ -28,10 +28,7 @@ export const providers: Command = {
   flags: VARIABLE_FLAGS,
   printsData: true,
   async run(invocation) {
-    const { root, stored } = await invocation.project.providers({
-      ...variableOptions(invocation),
-      signal: invocation.signal,
-    });
+    const { root, stored } = await invocation.project.providers(variableOptions(invocation));
     const lines = ['', 'Providers required by configuration:', '.', ...treeLines(root), ''];
     if (stored.length > 0) {
       lines.push('Providers required by state:', '', ...stored.flatMap((source) => [`    provider[${source}]`, '']));
