@@ -12,6 +12,7 @@ import { overturn } from './overturn.js';
 import { cycleDiagnostic, problemDiagnostics } from './refusal.js';
 import { type Releases, releasesFor } from './release.js';
 import { repairsFor } from './repairs.js';
+import type { RuleReason } from './schedule.js';
 import { linkReason, type Situation } from './situation.js';
 import { requestFor, stageOf, whyNotStage, withPart } from './stages.js';
 import type { Shape, Stage } from './timeline.js';
@@ -104,21 +105,24 @@ function checkStages(
   return requests.length > 0 ? { kind: 'interims', requests } : undefined;
 }
 
+export function replacementsOf(reasons: ReadonlyMap<string, RuleReason>): Request[] {
+  return [...reasons].map(([object, reason]) => ({ kind: 'replace', object, reason }));
+}
+
 function deadEnd(describe: Conflict['describe']): Attempt {
   return { kind: 'conflicts', conflicts: [{ options: [], describe }] };
 }
 
 export function attempt(situation: Situation, holds: readonly Hold[], choices: Choices): Attempt {
   const releases = releasesFor(situation, holds, choices);
-  if (releases.problems.length > 0) return deadEnd(() => problemDiagnostics(releases.problems));
+  // A holder that cannot let go may yet be replaced for another reason.
+  const stuck = releases.problems.length > 0 && releases.replace.size === 0;
+  if (stuck) return deadEnd(() => problemDiagnostics(releases.problems));
   const shapes = shapesFor(situation, choices, releases);
   const unready = checkStages(situation, shapes, releases);
   if (unready) return unready;
   if (releases.replace.size > 0) {
-    return {
-      kind: 'replacements',
-      requests: [...releases.replace].map(([object, reason]) => ({ kind: 'replace', object, reason })),
-    };
+    return { kind: 'replacements', requests: replacementsOf(releases.replace) };
   }
 
   const baseline = defaultOrder(situation.objects, situation.graph, shapes);

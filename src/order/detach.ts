@@ -1,5 +1,5 @@
 // Taking one link out of an object's value.
-import { endValues, hasValueAt, type Link, type Names, tokenOf } from '../rules/index.js';
+import { hasValueAt, type Link, type Names, timesNamed } from '../rules/index.js';
 import { attributeAt, type BlockSchema } from '../schema/index.js';
 import {
   childrenOf,
@@ -69,12 +69,12 @@ function isRequired(schema: BlockSchema | undefined, names: Names): boolean {
 }
 
 /** `value` without the link, or why that cannot be. */
-export function detached(object: OrderObject, value: Value, { rule, end, token }: Link): Value | string {
+export function detached(object: OrderObject, value: Value, link: Link): Value | string {
+  const { rule, end } = link;
   const { config, schema, id } = object;
   if (end.reads.some((names) => isIgnored(object, names))) return `${id} has the attribute under ignore_changes`;
   if (!config || !end.reads.some((names) => hasValueAt(config, names))) return `${id} does not configure the attribute`;
-  const uses = (candidate: Value): number =>
-    endValues(rule.namespace, end, candidate).filter((key) => tokenOf(key) === token).length;
+  const uses = (candidate: Value): number => timesNamed(link, candidate);
   let current = value;
   for (let count = uses(current); count > 0; count = uses(current)) {
     const removal = firstOf(

@@ -11,7 +11,7 @@ export interface Demand {
 }
 
 export type Basis =
-  | { readonly kind: 'link' }
+  | { readonly kind: 'fixed' }
   // It rests on a doubtful match, so it gives way to anything.
   | { readonly kind: 'doubt'; readonly id: string }
   | { readonly kind: 'hold'; readonly id: string }

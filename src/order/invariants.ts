@@ -3,14 +3,13 @@ import {
   AFTER,
   BEFORE,
   type Condition,
-  endValues,
   type Link,
   namesRead,
   OLD_TO_OLD,
   pairsOf,
   plannedOf,
   type Snapshot,
-  tokenOf,
+  timesNamed,
   valuesAt,
 } from '../rules/index.js';
 import { sameValue, type Value } from '../value/index.js';
@@ -56,14 +55,14 @@ function readsSame({ expr }: Condition, root: 'from' | 'to', a: Value, b: Value)
 
 /** Whether the source names the target while they have these values. */
 function linkage({ world }: Situation, link: Link, from: State, to: State): 'no' | 'yes' | 'ambiguous' | 'unknown' {
-  const { rule, end, source, token } = link;
+  const { rule, source } = link;
   const pair = pairsOf(from.sides, to.sides);
   if (!(link.pairs & pair)) {
     const persists = from.sides === AFTER && link.pairs & pairsOf(BEFORE, to.sides) && world.isOpen(rule, source);
     return persists ? 'unknown' : 'no';
   }
   const interim = from.sides === BEFORE && from.from !== undefined;
-  if (interim && !endValues(rule.namespace, end, from.value).some((key) => tokenOf(key) === token)) return 'no';
+  if (interim && timesNamed(link, from.value) === 0) return 'no';
   return link.ambiguous & pair ? 'ambiguous' : link.uncertain & pair ? 'unknown' : 'yes';
 }
 

@@ -1,5 +1,5 @@
 // The order that links ask for: a target is there before it is named, and is not named when it goes.
-import { type Link, NEW_TO_NEW, NEW_TO_OLD, OLD_TO_NEW } from '../rules/index.js';
+import { type Link, NEW_TO_NEW, NEW_TO_OLD, OLD_TO_NEW, timesNamed } from '../rules/index.js';
 import { type Choices, chosen } from './choices.js';
 import type { Baseline } from './defaults.js';
 import { type Basis, demand } from './graph.js';
@@ -35,10 +35,10 @@ export function addCreateOrder(situation: Situation, { graph, timelines }: Basel
     const [source, target] = [timelines.get(link.source.id)!, timelines.get(link.target.id)!];
     if (source.write === undefined || target.write === undefined) continue;
     const arrives = isNew(target) || !(link.pairs & NEW_TO_OLD);
-    const attaches =
-      isNew(source) || !(link.pairs & OLD_TO_NEW) || source.shape.stages?.[0]?.interim.purpose === 'detach';
+    const detached = source.shape.stages?.some(({ value }) => timesNamed(link, value) === 0);
+    const attaches = isNew(source) || !(link.pairs & OLD_TO_NEW) || detached;
     const doubtful = ((link.ambiguous | link.uncertain) & NEW_TO_NEW) !== 0;
-    const basis = arrives && attaches && basisFor(choices, doubtful, () => linkId(link), { kind: 'link' });
+    const basis = arrives && attaches && basisFor(choices, doubtful, () => linkId(link), { kind: 'fixed' });
     if (!basis) continue;
     const reason = linkReason(link, `${link.source.id} names ${link.target.id}, so that comes first.`);
     demand(graph, target.write, source.write, reason, basis);

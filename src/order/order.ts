@@ -1,4 +1,5 @@
 import { annotate } from './annotate.js';
+import { replacementsOf } from './attempt.js';
 import { checkChanges } from './changes.js';
 import { compact } from './compact.js';
 import { decisionsOf } from './decisions.js';
@@ -20,17 +21,13 @@ export function order(input: OrderInput): OrderResult {
   if (input.mode === 'off' || input.rules.rules.length === 0) return withoutRules(input);
   const situation = situationOf(input);
   const changes = checkChanges(situation);
-  if (changes.problems.length > 0) return { kind: 'refusal', diagnostics: problemDiagnostics(changes.problems) };
-  if (changes.replace.size > 0) {
-    return {
-      kind: 'requests',
-      requests: [...changes.replace].map(([object, reason]) => ({ kind: 'replace', object, reason })),
-    };
-  }
-
+  if (changes.replace.size > 0) return { kind: 'requests', requests: replacementsOf(changes.replace) };
   const outcome = search(situation);
+  if ('requests' in outcome) return { kind: 'requests', requests: outcome.requests };
+  // Only now is it certain that these objects are updated, and not replaced for another rule.
+  if (changes.problems.length > 0) return { kind: 'refusal', diagnostics: problemDiagnostics(changes.problems) };
   if (outcome.kind === 'refusal') return outcome;
-  if (outcome.kind !== 'solved') return { kind: 'requests', requests: outcome.requests };
+
   const { solution } = outcome;
   const updates = changes.undecided.map((check) => ({
     ...check,

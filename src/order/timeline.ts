@@ -1,6 +1,6 @@
 // The steps of each object.
 import type { Value } from '../value/index.js';
-import { addNode, type Graph } from './graph.js';
+import { addNode, demand, type Graph } from './graph.js';
 import type { OrderObject } from './input.js';
 import type { Interim } from './schedule.js';
 
@@ -59,6 +59,9 @@ export function addTimeline(graph: Graph, object: OrderObject, shape: Shape = {}
   else if (action === 'forget') add('forget');
   else if (action !== 'no-op') write = add(action);
   else if (interims.length > 0) write = add('update');
+  for (const [i, { interim }] of (shape.stages ?? []).entries()) {
+    demand(graph, interims[i]!, interims[i + 1] ?? write!, interim.reason, { kind: 'fixed' });
+  }
   return { object, shape, interims, write, remove };
 }
 

@@ -36,6 +36,11 @@ export function pairsOf(source: Sides, target: Sides): Pairs {
   return (source & BEFORE ? target : 0) | (source & AFTER ? target << 2 : 0);
 }
 
+/** How often a value of the link's source names its target. */
+export function timesNamed({ rule, end, token }: Link, source: Value): number {
+  return endValues(rule.namespace, end, source).filter((key) => tokenOf(key) === token).length;
+}
+
 interface Match {
   readonly candidate: Candidate;
   readonly certain: boolean;
@@ -55,7 +60,8 @@ function matchesAmong(rule: LinkRule, source: Snapshot, candidates: readonly Can
 
 function crowdedSides(matches: readonly Match[]): Sides {
   if (matches.length < 2) return 0;
-  const crowded = (side: Sides): Sides => (matches.filter(({ candidate }) => candidate.sides & side).length > 1 ? side : 0);
+  const crowded = (side: Sides): Sides =>
+    matches.filter(({ candidate }) => candidate.sides & side).length > 1 ? side : 0;
   return crowded(BEFORE) | crowded(AFTER);
 }
 

@@ -1,0 +1,188 @@
+// What the orderer's answers are compared with: the default order pair by pair, and an exhaustive search.
+import { Rejected } from './cloud.js';
+import { breaksProtection, changesOf, referencesOf, runStep, startOf, systemOf } from './engine.js';
+
+const writes = ({ action }) => action !== 'no-op' && action !== 'delete';
+const ends = ({ action }) => action === 'delete' || action === 'replace';
+const last = ({ cbd, deposed }) => cbd || deposed !== undefined;
+export const writeOf = ({ id, action }) => `${action === 'create' || action === 'replace' ? 'create' : 'update'} ${id}`;
+const deleteOf = ({ id }) => `delete ${id}`;
+
+/** Terraform's order, as [first, second, whether a rule must leave it alone]. `writing` tells which objects are written. */
+export function defaultPairs(changes, writing = writes) {
+  const pairs = [];
+  const configured = (label) => changes.find((change) => change.label === label && change.block);
+  const refersTo = (b, change, firm) => {
+    for (const a of referencesOf(change.block).map(configured)) {
+      const written = writing(a);
+      if (written) pairs.push([writeOf(a), writeOf(b), firm || a.block.pinned || writeOf(a).startsWith('create')]);
+      refersTo(b, a, firm || (written && a.block.pinned));
+    }
+  };
+  for (const b of changes) {
+    if (writing(b)) refersTo(b, b, b.block.pinned);
+    const dependencies = [...(b.entry?.dependencies ?? []), ...b.dependencies];
+    const around = (removed, written) =>
+      last(removed) ? [writeOf(written), deleteOf(removed), removed.cbd] : [deleteOf(removed), writeOf(written), false];
+    if (b.action === 'replace') pairs.push([...around(b, b).slice(0, 2), true]);
+    if (b.deposed && configured(b.label) && writing(configured(b.label))) pairs.push(around(b, configured(b.label)));
+    for (const a of changes.filter(({ label }) => dependencies.includes(label))) {
+      if (ends(b) && ends(a)) pairs.push([deleteOf(b), deleteOf(a), true]);
+      if (ends(b) && writing(a)) pairs.push(around(b, a));
+      if (writing(b) && ends(a)) pairs.push(around(a, b));
+    }
+  }
+  return pairs;
+}
+
+function* product([choices, ...rest]) {
+  if (!choices) return yield [];
+  for (const tail of product(rest)) for (const choice of choices) yield [choice, ...tail];
+}
+
+/** The ending objects that `change` names in `field`. */
+const endingTargets = (laws, changes, change, field) =>
+  changes.filter((other) => ends(other) && change.before?.[field].includes(other.before[laws.by]));
+
+/** Whether `change` will name the replacement of `target`, or another object by the same value. */
+const follows = (laws, change, target, field) =>
+  change.block &&
+  (change.config[field].includes(target.before[laws.by]) ||
+    (target.block && change.block[field].some(({ to }) => to === target.label)));
+
+function mayReplace(laws, changes, change) {
+  const tied = (field) =>
+    endingTargets(laws, changes, change, field).some(
+      (target) => target !== change && follows(laws, change, target, field),
+    );
+  const shrinks = laws.grows === 'replace' && change.config.size < change.before.size;
+  return shrinks || tied('inside') || (laws.holds?.release?.includes('replace') && tied('uses'));
+}
+
+function mayCreateFirst(laws, changes, target) {
+  const safe =
+    laws.unique === 'id' ||
+    (laws.unique === 'name' && target.config.name !== target.before.name) ||
+    (!laws.unique && laws.slots);
+  const slotFree = !laws.slots || target.config.slot !== target.before.slot;
+  const wanted = (holder) =>
+    follows(laws, holder, target, 'uses') && (holder.action === 'replace' || laws.holds.release.includes('update'));
+  return (
+    safe &&
+    slotFree &&
+    !target.block.pinned &&
+    changes.some((holder) => holder.before?.uses.includes(target.before[laws.by]) && wanted(holder))
+  );
+}
+
+/** Every sequence of steps that the rules offer for one object, each step as [name, action, overrides]. */
+function sequencesOf(laws, changes, change) {
+  const { id, action, before, config } = change;
+  const [write, remove] = [
+    [writeOf(change), writeOf(change).split(' ')[0]],
+    [deleteOf(change), 'delete'],
+  ];
+  if (action === 'create' || action === 'delete') return [[action === 'create' ? write : remove]];
+  if (action === 'replace') {
+    if (change.cbd) return [[write, remove]];
+    const swept =
+      endingTargets(laws, changes, change, 'inside').some((target) => follows(laws, change, target, 'inside')) &&
+      !change.block.pinned;
+    return [
+      [remove, write],
+      ...(mayCreateFirst(laws, changes, change) ? [[write, remove]] : []),
+      ...(swept ? [[[remove[0], 'forget'], write]] : []),
+    ];
+  }
+  const held = laws.holds?.release?.includes('detach') ? endingTargets(laws, changes, change, 'uses') : [];
+  const detaches = [...product(held.map((target) => [undefined, target.before[laws.by]]))]
+    .map((keys) => ({ uses: before.uses.filter((key) => !keys.includes(key)) }))
+    .filter(({ uses }) => uses.length < before.uses.length && uses.length >= laws.holds.keep);
+  const spares = laws.slots?.spare && config.slot !== before.slot ? [{ slot: 100 + changes.indexOf(change) }] : [];
+  const splits = laws.replicas
+    ? [['cpu'], ['disk'], ['cpu', 'disk']].filter((sizes) => sizes.every((size) => config[size] !== before[size]))
+    : [];
+  const stages = [
+    detaches,
+    spares,
+    splits.map((sizes) => Object.fromEntries(sizes.map((size) => [size, config[size]]))),
+  ];
+  return [...product(stages.map((edits) => [undefined, ...edits]))].map((edits) => {
+    const interims = edits.flatMap((edit, i) =>
+      edit
+        ? [[`${['detach', 'spare', 'split'][i]} ${id}`, 'update', Object.assign({}, before, ...edits.slice(0, i + 1))]]
+        : [],
+    );
+    return interims.length > 0 || action === 'update' ? [...interims, write] : [];
+  });
+}
+
+function firmPairs(changes, sequences) {
+  const sequenceOf = (change) => sequences[changes.indexOf(change)];
+  const pairs = defaultPairs(changes, (change) => sequenceOf(change).some(([name]) => name === writeOf(change))).filter(
+    ([, , firm]) => firm,
+  );
+  // The sequence itself orders the two halves of a replacement. The first half of a split may use what it refers to.
+  const between = pairs.filter(([a, b]) => a.slice(7) !== b.slice(7));
+  return [
+    ...between,
+    ...between
+      .filter(([a, b]) => !a.startsWith('delete') && b.startsWith('update'))
+      .map(([a, b]) => [a, b.replace('update', 'split')]),
+  ];
+}
+
+function accepted(calls) {
+  try {
+    return calls();
+  } catch (caught) {
+    if (caught instanceof Rejected) return undefined;
+    throw caught;
+  }
+}
+
+function orderFor(context, system, sequences) {
+  const pairs = firmPairs(context.changes, sequences);
+  const seen = new Set();
+  const visit = (current, done, progress) => {
+    if (seen.size === seen.add(progress.join()).size) return undefined;
+    if (sequences.every(({ length }, i) => progress[i] === length)) {
+      const lost = current.state.some(({ id }) => !current.cloud.some((one) => one.id === id));
+      return lost ? undefined : done;
+    }
+    for (const [i, sequence] of sequences.entries()) {
+      const [name, action, overrides] = sequence[progress[i]] ?? [];
+      if (!name || pairs.some(([a, b]) => b === name && !done.includes(a))) continue;
+      const next = accepted(() => runStep(context, current, context.changes[i], action, overrides));
+      const found = next && visit(next, [...done, name], progress.with(i, progress[i] + 1));
+      if (found) return found;
+    }
+    return undefined;
+  };
+  return visit(
+    system,
+    [],
+    sequences.map(() => 0),
+  );
+}
+
+/** Any order of any steps that the rules offer, in which the cloud accepts every call; undefined if there is none. */
+export function searchAll(laws, blocks, system, run) {
+  // No order leads to an end that the cloud does not accept.
+  if (!accepted(() => systemOf(laws, blocks))) return undefined;
+  const sets = [new Set()];
+  const seen = new Set();
+  for (const forced of sets) {
+    const changes = changesOf(laws, blocks, system, forced);
+    if (breaksProtection(changes) || seen.size === seen.add([...forced].sort().join()).size) continue;
+    for (const sequences of product(changes.map((change) => sequencesOf(laws, changes, change)))) {
+      const found = orderFor({ laws, blocks, changes, run }, startOf(system, changes), sequences);
+      if (found) return found;
+    }
+    for (const change of changes) {
+      if ((change.action === 'update' || change.action === 'no-op') && mayReplace(laws, changes, change))
+        sets.push(new Set([...forced, change.id]));
+    }
+  }
+  return undefined;
+}
