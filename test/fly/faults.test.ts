@@ -152,6 +152,20 @@ test('requests keep within the rate limit, and a 429 is waited out', async (t) =
   assert.equal((await fly.live('volumes')).length, 2);
 });
 
+test("refreshing an app's volumes takes one request for all", async (t) => {
+  const { fly, tf } = await withApp(t);
+  const volumes = await Promise.all(
+    ['a', 'b', 'c', 'd', 'e'].map((name) => tf.create('fly_volume', { ...VOLUME, name })),
+  );
+  fly.requests.length = 0;
+  const read = await Promise.all(volumes.map(tf.read));
+  assert.deepEqual(
+    read.map(({ state }) => state),
+    volumes.map(({ state }) => state),
+  );
+  assert.deepEqual(fly.requests, ['GET /v1/apps/db/volumes 200']);
+});
+
 test('a lasting fault is reported, and never taken for a missing object', async (t) => {
   const { fly, tf, volume } = await withDatabase(t);
   for (const [answer, words] of [

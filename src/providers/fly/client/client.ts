@@ -8,6 +8,8 @@ import { ApiError, answered, exchange, type Request } from './http.js';
 /** How long to wait for something that is expected to clear: five times the longest binding lag reported. */
 const PATIENCE_MS = 300_000;
 const FAULT_ATTEMPTS = 6;
+/** A shorter wait is not worth a line. */
+const QUIET_MS = 250;
 const PROGRESS_EVERY_MS = 10_000;
 
 /** What all operations of one provider configuration share. */
@@ -17,11 +19,13 @@ export interface Session {
   readonly stopped: AbortSignal;
   readonly limit: RateLimit;
   readonly queues: Map<string, Promise<unknown>>;
+  /** The reads that are waiting for their turn under the rate limit. */
+  readonly unsent: Map<string, Promise<unknown>>;
 }
 
 export function openSession(connection: Connection, clock: Clock, stopped: AbortSignal): Session {
   setMaxListeners(0, stopped);
-  return { connection, clock, stopped, limit: rateLimit(clock), queues: new Map() };
+  return { connection, clock, stopped, limit: rateLimit(clock), queues: new Map(), unsent: new Map() };
 }
 
 /** An attempt's way of saying "not yet". */
@@ -81,7 +85,7 @@ export class Client {
   async until<T>(attempt: () => Promise<T | Pending>): Promise<T> {
     const { clock } = this.session;
     const start = clock.now();
-    let reportAt = start + 500;
+    let reportAt = start + QUIET_MS;
     for (let delay = 100; ; delay = Math.min(delay * 2, 1000)) {
       const result = await attempt();
       if (!(result instanceof Pending)) return result;
@@ -109,16 +113,11 @@ export class Client {
 
   /** Sends a request within the rate limit. A 429 had no effect, so any request can be repeated after one. */
   async send<T>(request: Request): Promise<T> {
-    const { connection, clock, limit, stopped } = this.session;
+    const { clock } = this.session;
     const deadline = clock.now() + PATIENCE_MS;
     for (let delay = 250; ; delay = Math.min(delay * 2, 8000)) {
-      for (let wait = 1; wait > 0; ) {
-        wait = limit.take(request.method, request.path);
-        if (wait > 0) await this.pause(wait);
-      }
       try {
-        // A change that is under way is heard out even after a stop, or its object could be lost.
-        return (await exchange(connection, request, request.method === 'GET' ? stopped : undefined)) as T;
+        return (await (request.method === 'GET' ? this.read(request) : this.change(request))) as T;
       } catch (caught) {
         if (!answered(caught, 429)) throw caught;
         const wait = caught.failure.retryAfterMs ?? delay * (1 + Math.random());
@@ -126,6 +125,33 @@ export class Client {
         if (wait >= 1000) this.progress("waiting for Fly.io's rate limit");
         await this.pause(wait);
       }
+    }
+  }
+
+  /** Equal reads that wait for their turn together share one request, which is still sent after each was asked for. */
+  private read(request: Request): Promise<unknown> {
+    const { connection, stopped, unsent } = this.session;
+    const key = JSON.stringify([request.path, request.query]);
+    const reply =
+      unsent.get(key) ??
+      this.turn(request)
+        .finally(() => unsent.delete(key))
+        .then(() => exchange(connection, request, stopped));
+    unsent.set(key, reply);
+    return reply;
+  }
+
+  /** A change that is under way is heard out even after a stop, or its object could be lost. */
+  private async change(request: Request): Promise<unknown> {
+    await this.turn(request);
+    return exchange(this.session.connection, request);
+  }
+
+  private async turn({ method, path }: Request): Promise<void> {
+    for (;;) {
+      const wait = this.session.limit.take(method, path);
+      if (wait === 0) return;
+      await this.pause(wait);
     }
   }
 

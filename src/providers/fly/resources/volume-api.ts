@@ -15,8 +15,10 @@ export function isLive(volume: Volume | undefined): volume is Volume {
   return volume !== undefined && !GONE.includes(volume.state);
 }
 
-export function findVolume(client: Client, app: string, id: string): Promise<Volume | undefined> {
-  return client.find(appPath(app, 'volumes', id));
+/** Fly allows one read a second for all of an app's volumes, and one list can answer many readers. */
+export async function findVolume(client: Client, app: string, id: string): Promise<Volume | undefined> {
+  const listed = (await listVolumes(client, app)).find((volume) => volume.id === id);
+  return listed ?? client.find(appPath(app, 'volumes', id));
 }
 
 export async function listVolumes(client: Client, app: string): Promise<Volume[]> {
