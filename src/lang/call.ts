@@ -7,9 +7,11 @@ import {
   joinWaits,
   UNKNOWN,
   unknownValue,
+  unmarkDeep,
   type Value,
   waitsOf,
   withMarks,
+  withoutOptional,
 } from '../value/index.js';
 import { isSequence } from './access.js';
 import { applyDefaults } from './defaults.js';
@@ -136,7 +138,11 @@ function convertTo(expr: Call, scope: Scope, run: Evaluation): Value {
   const { type, defaults } = typeConstraint(expr.args[1]!);
   const given = compute(expr.args[0]!, scope, run);
   run.work += sizeOf(given);
-  const value = applyDefaults(given, defaults);
-  const result = run.convert(value, type, 'Invalid function argument', 'This does not convert', expr.args[0]!.range);
+  if (given.kind === 'unknown') return { ...given, type: withoutOptional(type), refinement: undefined };
+  const toType = (value: Value): Value | undefined =>
+    run.convert(value, type, 'Invalid function argument', 'This does not convert', expr.args[0]!.range);
+  // Unlike a variable's value, this one is converted before its defaults are filled in.
+  const converted = toType(withMarks(unmarkDeep(given), given.deepMarks));
+  const result = converted && toType(applyDefaults(converted, defaults));
   return result ? inheritWaits(result, [given]) : UNKNOWN;
 }

@@ -74,6 +74,11 @@ yamldecode("a: >\n  x\n  y")
 yamldecode("a: |+\n  x")
 lookup({a=1}, sensitive(local.string), 1)
 lookup(sensitive(local.any), "a", 1)
+convert([sensitive("2"), 1], list(number))
+convert(local.list, set(any))
+convert({b=local.any}, object({a=optional(any), b=optional(bool, true)}))
+convert(tomap({b=null}), object({a=optional(any), b=optional(string, "a")}))
+convert([{}, {a={}}, null], list(object({a=optional(object({b=optional(set(number), [1])}), {})})))
 `
   .trim()
   .split('\n');
