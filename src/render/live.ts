@@ -108,11 +108,15 @@ export function renderLive(progress: Progress, now: number, height: number, styl
   const title = apply
     ? `${bar(ended.size / (apply.total || 1), style)} ${ended.size}/${apply.total} steps, ${formatElapsed(now - apply.startedAt)}`
     : `Planning: ${count(refreshed, 'object')} refreshed`;
-  const tasks = [...running.values()].slice(0, Math.max(0, height - 2)).map((task) => {
-    const elapsed = formatElapsed(now - task.startedAt).padStart(5);
-    return fit(`${elapsed} ${doing(task.action)} ${subjectOf(task)}${task.note ? `: ${task.note}` : ''}`);
+  const shown = [...running.values()].slice(0, Math.max(0, height - 2));
+  let spare = height - 2 - shown.length;
+  const tasks = shown.flatMap((task) => {
+    const text = `${formatElapsed(now - task.startedAt).padStart(5)} ${doing(task.action)} ${subjectOf(task)}`;
+    if (!task.note) return [fit(text)];
+    const ownLine = text.length + task.note.length + 4 >= style.width && spare-- > 0;
+    return ownLine ? [fit(text), fit(`        ${task.note}`)] : [fit(`${text}: ${task.note}`)];
   });
-  const more = running.size > tasks.length ? [style.dim(fit(`      and ${running.size - tasks.length} more`))] : [];
+  const more = running.size > shown.length ? [style.dim(fit(`      and ${running.size - shown.length} more`))] : [];
   const next = waiting(progress, Math.min(4, height - 2 - tasks.length)).map((row) => style.dim(fit(`      ${row}`)));
   return [title + (failed > 0 ? style.red(`, ${failed} failed`) : ''), ...tasks, ...more, ...next];
 }

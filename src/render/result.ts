@@ -1,7 +1,7 @@
 import type { ApplyResult, StepOutcome } from '../apply/events.js';
 import type { Step } from '../order/schedule.js';
 import type { Plan } from '../plan/plan.js';
-import { describeStep } from './schedule.js';
+import { describeStep, stagesOf } from './schedule.js';
 import type { Style } from './style.js';
 import { cleanLine } from './text.js';
 
@@ -15,8 +15,13 @@ export function completionLine({ mode }: Plan, { added, changed, destroyed, impo
 
 /** Where an apply that failed or was interrupted has left things. */
 export function renderUnfinished({ schedule }: Plan, { status, outcomes }: ApplyResult, style: Style): string {
+  const stages = stagesOf(schedule);
+  const inOrder = [...schedule.steps.keys()].sort((a, b) => stages[a]! - stages[b]!);
   const having = (outcome: StepOutcome): Step[] =>
-    schedule.steps.filter((step, index): step is Step => step.action !== 'join' && outcomes[index] === outcome);
+    inOrder.flatMap((index) => {
+      const step = schedule.steps[index]!;
+      return step.action !== 'join' && outcomes[index] === outcome ? [step] : [];
+    });
   const [done, failed, left] = [having('done'), having('failed'), having('not-started')];
   const unfinished = [...failed, ...left];
   const toCreate = new Set(unfinished.filter((step) => step.action === 'create').map((step) => step.object));

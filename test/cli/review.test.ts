@@ -46,7 +46,7 @@ resource "terraform_data" "server" { triggers_replace = var.settings.image }
 output "id" { value = terraform_data.server.id }`,
     });
     await ordo('apply', '-auto-approve');
-    const { stdout } = await ordo('explain', '-var=image=v2', 'terraform_data.dns');
+    const stdout = (await ordo('explain', '-var=image=v2', 'terraform_data.dns')).stdout.replace(/[\s│]+/g, ' ');
     assert.match(
       stdout,
       /module\.app\.id.*server must be replaced.*"v1" -> "v2".*forces replacement.*var\.image is "v2"/s,

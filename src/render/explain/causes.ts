@@ -210,9 +210,9 @@ function objectCauses(search: Search, change: Change, depth: number, forcingOnly
     change,
     circumstances.drift?.action === 'delete' ? circumstances.drift : undefined,
   ).map((text) => ({ text }));
-  for (const decision of circumstances.decisions.filter(({ kind }) => kind !== 'reorder')) {
+  for (const decision of circumstances.decisions.filter(({ kind }) => kind === 'replace' || kind === 'detach')) {
     const text = `${describeRule(decision.reason)}: ${decisionText(decision)}`;
-    const others = decision.reason.objects.filter((id) => id !== change.id && decision.kind !== 'create-first');
+    const others = decision.reason.objects.filter((id) => id !== change.id);
     const partners = search.plan.changes.filter(({ id, action }) => action !== 'no-op' && others.includes(id));
     stated.push({
       text,

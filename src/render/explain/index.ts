@@ -5,16 +5,20 @@ import type { Plan } from '../../plan/plan.js';
 import { headline, isShown } from '../plan/change.js';
 import { describeEdge, describeStep, type Placement, placementsIn } from '../schedule.js';
 import type { Style } from '../style.js';
-import { cleanLine } from '../text.js';
+import { cleanLine, wrap } from '../text.js';
 import { type Cause, causesIn } from './causes.js';
 
 const MAX_OBJECTS = 10;
+const MIN_COLUMNS = 60;
 
 function tree(causes: readonly Cause[], margin: string, style: Style): string[] {
   return causes.flatMap(({ text, because = [] }, i) => {
     const last = i === causes.length - 1;
-    const line = style.dim(margin + (last ? '└─ ' : '├─ ')) + cleanLine(text);
-    return [line, ...tree(because, margin + (last ? '   ' : '│  '), style)];
+    const [branch, below] = [margin + (last ? '└─ ' : '├─ '), margin + (last ? '   ' : '│  ')];
+    const lines = wrap(cleanLine(text), Math.max(MIN_COLUMNS, style.width - below.length - 2)).map(
+      (line, row) => style.dim(row === 0 ? branch : `${below}  `) + line,
+    );
+    return [...lines, ...tree(because, below, style)];
   });
 }
 

@@ -67,6 +67,8 @@ export function usesIn(expr: Expr, route: Route): Use[] {
         const other = first !== undefined && key.kind === 'literal' && stepOf(key.value) !== first;
         return other ? [] : [...usesIn(key, []), ...usesIn(value, rest)];
       });
+    case 'tuple':
+      return expr.items.flatMap((item, i) => (first === undefined || first === i ? usesIn(item, rest) : []));
     case 'call':
       return expr.args.flatMap((arg) => usesIn(arg, TRANSPARENT.has(expr.name) && !expr.expand ? route : []));
     default:
@@ -74,12 +76,30 @@ export function usesIn(expr: Expr, route: Route): Use[] {
   }
 }
 
-/** Where a block sets the first step of `route`, and from what. Undefined if it does not set it. */
-export function settingIn(body: Body, schema: BlockSchema, route: Route): { range: Range; uses: Use[] } | undefined {
+interface Setting {
+  readonly range: Range;
+  readonly uses: Use[];
+}
+
+/** Goes into lists and objects that are written out, which may leave the part out. */
+function settingWithin(expr: Expr, route: Route): Setting | undefined {
+  const [first, ...rest] = route;
+  let part: Expr | undefined;
+  if (expr.kind === 'tuple' && typeof first === 'number') part = expr.items[first];
+  else if (expr.kind === 'object' && first !== undefined && expr.items.every(({ key }) => key.kind === 'literal')) {
+    part = expr.items.findLast(
+      ({ key }) => key.kind === 'literal' && String(stepOf(key.value)) === String(first),
+    )?.value;
+  } else return { range: expr.range, uses: usesIn(expr, route) };
+  return part && settingWithin(part, rest);
+}
+
+/** Where a block sets what `route` leads to, and from what. Undefined if it does not set it. */
+export function settingIn(body: Body, schema: BlockSchema, route: Route): Setting | undefined {
   const [name, ...rest] = route;
   const parts = partsOf(body, schema);
   const argument = parts.arguments.get(String(name));
-  if (argument) return { range: argument.range, uses: usesIn(argument.expr, rest) };
+  if (argument) return settingWithin(argument.expr, rest);
 
   const blocks = parts.blocks.filter((block) => generatedType(block) === name);
   const nested = schema.blocks.get(String(name));

@@ -1,7 +1,7 @@
 import type { Edge, Schedule, Step } from '../../order/schedule.js';
 import { describeEdge, describeStep } from '../schedule.js';
 import { cleanLine } from '../text.js';
-import { type Band, layOut, NODE, type Point } from './layout.js';
+import { type Band, GAP, layOut, NODE, type Point } from './layout.js';
 import { html, type Markup } from './markup.js';
 
 const MARGIN = 8;
@@ -24,16 +24,20 @@ function edgeLine(edge: Edge, { steps }: Schedule, { points }: Band): Markup {
   const [fromJoin, toJoin] = [edge.from, edge.to].map((index) => steps[index]!.action === 'join');
   const [x1, y1] = fromJoin ? [from.x, from.y] : [from.x + NODE.width, from.y + NODE.height / 2];
   const [x2, y2] = toJoin ? [to.x, to.y] : [to.x, to.y + NODE.height / 2];
-  // An edge that skips a stage bows into the gap between two rows, rather than hide behind a step.
-  const bow = x2 - x1 > NODE.width && y1 === y2 ? NODE.height * 0.85 : 0;
-  const curve = `C${x1 + 50} ${y1 + bow} ${x2 - 50} ${y2 + bow} ${x2} ${y2}`;
+  // An edge that skips a stage runs in the gap below its row, rather than hide behind a step.
+  const skips = !fromJoin && !toJoin && x2 - x1 > NODE.width;
+  const lane = y1 + (NODE.height + GAP.y) / 2;
+  const bend = (x: number, y: number, toX: number, toY: number): string =>
+    `C${x + 50} ${y} ${toX - 50} ${toY} ${toX} ${toY}`;
+  let path = skips
+    ? `${bend(x1, y1, x1 + GAP.x, lane)}H${x2 - GAP.x}${bend(x2 - GAP.x, lane, x2, y2)}`
+    : bend(x1, y1, x2, y2);
   // The many edges of a join share one trunk.
-  const path = `M${x1} ${y1}${toJoin ? `H${x2 - 12}V${y2}H${x2}` : fromJoin ? `h12V${y2}H${x2}` : curve}`;
+  if (toJoin || fromJoin) path = `H${toJoin ? x2 - 12 : x1 + 12}V${y2}H${x2}`;
+  const [x, y] = skips ? [x1 + GAP.x + NODE.width / 2, lane + 3] : [(x1 + x2) / 2, (y1 + y2) / 2 - 4];
   const label =
-    edge.kind === 'rule'
-      ? html`<text x="${(x1 + x2) / 2}" y="${(y1 + y2) / 2 + bow * 0.75 - 4}">${shortened(edge.reason.rule, 18)}</text>`
-      : [];
-  return html`<g class="edge ${edge.kind}" data-from="${edge.from}" data-to="${edge.to}"><title>${describeEdge(edge)}</title><path d="${path}"/>${label}</g>`;
+    edge.kind === 'rule' ? html`<text x="${x}" y="${y}">${shortened(edge.reason.rule, skips ? 34 : 18)}</text>` : [];
+  return html`<g class="edge ${edge.kind}" data-from="${edge.from}" data-to="${edge.to}"><title>${describeEdge(edge)}</title><path d="M${x1} ${y1}${path}"/>${label}</g>`;
 }
 
 /** One drawing for each band. `cardOf` names the element that describes an object. */
@@ -45,7 +49,10 @@ export function scheduleGraph(schedule: Schedule, cardOf: (object: string) => st
       return html`<circle cx="${point.x}" cy="${point.y}" r="4"><title>All on the left end before any on the right starts.</title></circle>`;
     });
     const edges = band.edges.toSorted((a, b) => Number(a.kind === 'rule') - Number(b.kind === 'rule'));
-    const [width, height] = [band.width + 2 * MARGIN, band.height + 2 * MARGIN];
+    const [width, height] = [
+      band.width + 2 * MARGIN,
+      band.height + 2 * MARGIN + (band.edges.length > 1 ? GAP.y / 2 : 0),
+    ];
     return html`<svg width="${width}" height="${height}" viewBox="${-MARGIN} ${-MARGIN} ${width} ${height}">${edges.map((edge) => edgeLine(edge, schedule, band))}${nodes}</svg>`;
   });
 }

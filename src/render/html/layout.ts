@@ -3,7 +3,7 @@ import type { Edge, Schedule } from '../../order/schedule.js';
 import { type Neighbours, neighboursOf, stagesOf } from '../schedule.js';
 
 export const NODE = { width: 210, height: 38 };
-const GAP = { x: 110, y: 10 };
+export const GAP = { x: 110, y: 18 };
 
 export interface Point {
   readonly x: number;

@@ -96,7 +96,7 @@ export function renderOutputChanges(plan: Plan, style: Style): string {
 function reviewSection(plan: Plan, style: Style): string[] {
   const indented = (text: string): string => `    ${wrap(text, style.width - 4).join('\n    ')}`;
   const decisions = rulingsOf(plan.schedule.decisions).map(({ object, outcome, grounds, reasons }) =>
-    [`  ${cleanLine(object)} ${outcome} ${style.cyan(`(${grounds})`)}:`, ...reasons.map(indented)].join('\n'),
+    [`  ${cleanLine(object)} ${outcome}`, style.cyan(`    ${grounds}`), ...reasons.map(indented)].join('\n'),
   );
   const stages = ruledStages(plan.schedule).map((steps, i) => `${String(i + 1).padStart(3)}. ${steps.join('\n     ')}`);
   const concerns = concernsOf(plan).map(({ title, items }) => {
