@@ -12,7 +12,6 @@ import {
 import { type Diagnostic, didYouMean, fail, throwIfErrors, warning } from '../diag/index.js';
 import {
   CheckLog,
-  checkInstance,
   evaluateAll,
   type ModuleInstance,
   modulesBelow,

@@ -1,0 +1,85 @@
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { project } from '../support/project.js';
+
+const data = (name, body = '') => `resource "terraform_data" "${name}" {\n${body}\n}\n`;
+const child = (text) => ({ 'child/main.tf': text });
+const call = (body = '') => `module "child" {\nsource = "./child"\n${body}\n}\n`;
+const moved = (from, to) => `moved {\nfrom = terraform_data.${from}\nto = terraform_data.${to}\n}\n`;
+
+const MISTAKES = [
+  ['a misspelt argument', data('a', 'imput = 1'), /Did you mean "input"/],
+  ['a misspelt type', 'resource "terraform_dta" "a" {}', /Did you mean "terraform_data"/],
+  [
+    'a misspelt variable',
+    'variable "region" { default = 1 }\noutput "a" { value = var.regoin }',
+    /Did you mean "region"/,
+  ],
+  [
+    'a misspelt attribute of a repeated resource',
+    `${data('a', 'count = 1')}output "a" { value = terraform_data.a[0].outptu }`,
+    /Did you mean "output"/,
+  ],
+  [
+    'a missing instance key',
+    `${data('a', 'count = 1')}output "a" { value = terraform_data.a.id }`,
+    /Missing resource instance key/,
+  ],
+  ['a duplicate', data('a') + data('a'), /already declared at main.tf:1/],
+  ['a cycle', 'locals {\na = local.b\nb = local.a\n}', /Cycle: local.a, local.b/],
+  ['a resource that names itself', data('a', 'input = terraform_data.a.id'), /may not refer to itself/],
+  ['count and for_each', data('a', 'count = 1\nfor_each = {}'), /Invalid combination/],
+  ['a negative count', data('a', 'count = -1'), /whole number/],
+  ['a runaway count', data('a', 'count = 1e9'), /1000000/],
+  ['an unknown count', data('a') + data('b', 'count = length(terraform_data.a.id)'), /not known until the apply/],
+  ['for_each over a list', data('a', 'for_each = ["x"]'), /toset/],
+  ['for_each over a secret', data('a', 'for_each = sensitive({ x = 1 })'), /sensitive value cannot be used/],
+  ['each without for_each', data('a', 'input = each.key'), /a block that has "for_each"/],
+  ['a misspelt ignore_changes', data('a', 'lifecycle { ignore_changes = [inptu] }'), /Did you mean "input"/],
+  ['a variable without a value', 'variable "a" {}', /TF_VAR_a/],
+  ['a default of the wrong type', 'variable "a" {\ntype = number\ndefault = "x"\n}', /does not fit its type/],
+  ['a secret in an output', 'output "a" { value = sensitive("x") }', /sensitive = true/],
+  [
+    'an ephemeral value in the state',
+    `variable "a" {\ndefault = 1\nephemeral = true\n}\n${data('a', 'input = var.a')}`,
+    /write-only/,
+  ],
+  ['an unknown module input', call('nmae = 1'), /Did you mean "name"/, child('variable "name" { default = 1 }')],
+  ['a missing module input', call(), /needs a value for "name"/, child('variable "name" {}')],
+  ['a module that calls itself', call(), /calls itself/, child('module "again" { source = "../child" }')],
+  ['a missing module folder', call(), /child cannot be read/],
+  ['a missing provider alias', data('a', 'provider = terraform.west'), /no configuration terraform.west/],
+  ['a moved object that is still there', data('a') + data('b') + moved('a', 'b'), /still declares it/],
+  ['two moves from one place', moved('a', 'b') + moved('a', 'c'), /Ambiguous/],
+  ['a removed object that is still there', `${data('a')}removed { from = terraform_data.a }`, /still declares it/],
+  ['an import without a block', 'import {\nto = terraform_data.a\nid = "x"\n}', /generate-config-out/],
+  [
+    'a destroy provisioner that looks around',
+    data('a') + data('b', 'provisioner "local-exec" {\nwhen = destroy\ncommand = terraform_data.a.id\n}'),
+    /only to self/,
+  ],
+  ['an override of nothing', '', /No ordinary file declares/, { 'override.tf': data('a') }],
+  ['a version that is not spoken', 'terraform { required_version = "< 1.0" }', /Widen required_version/],
+  ['HCP Terraform', 'terraform {\ncloud {}\n}', /does not support HCP Terraform/],
+  ['state encryption', 'terraform {\nencryption {}\n}', /does not support state encryption/],
+  ['an action', 'action "aws_lambda_invoke" "a" {}', /does not support actions/],
+];
+
+for (const [name, text, pattern, others] of MISTAKES) {
+  test(`${name} is refused, with its place`, async (t) => {
+    const { plan, dir } = project(t, { 'main.tf': text, ...others });
+    await assert.rejects(plan(), (error) => {
+      assert.match(error.message, pattern);
+      assert.ok(error.diagnostics.every(({ range }) => range));
+      return true;
+    });
+    assert.ok(!existsSync(join(dir, 'terraform.tfstate')));
+  });
+}
+
+test('independent mistakes are reported together', async (t) => {
+  const { api } = project(t, { 'main.tf': data('a', 'x = 1') + data('b', 'y = 1') });
+  assert.equal((await api.validate()).length, 2);
+});
