@@ -99,7 +99,7 @@ test('marks are kept, and spread from a for_each', () => {
   const value = decode(`pool { size = sensitive(1) }\n${dynamic('disk', 'sensitive([1])', 'size = 1')}`);
   assert.deepEqual(
     markedPaths(value).map(({ path }) => formatPath(path)),
-    ['.disk[0]', '.disk[0].size', '.pool'],
+    ['.disk[0].size', '.pool'],
   );
 });
 

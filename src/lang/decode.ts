@@ -104,12 +104,11 @@ function expand(block: DynamicBlock, schema: BlockSchema, scope: Scope, run: Eva
   return blocks;
 }
 
-/** The marks of a `for_each` go to each generated block, and to each argument that is written in it. */
+/** As with the peers, the marks of a `for_each` go to the arguments written in its content, but not to nested blocks. */
 function markArguments(value: Value, { body }: DynamicBlock, schema: BlockSchema, { marks }: Value): Value {
   if (!marks || value === emptyValue(schema)) return value;
   const written = new Set(layoutOf(body, schema).arguments.map(({ name }) => name));
-  const marked = mapChildren(value, (child, name) => (written.has(String(name)) ? withMarks(child, marks) : child));
-  return withMarks(marked, marks);
+  return mapChildren(value, (child, name) => (written.has(String(name)) ? withMarks(child, marks) : child));
 }
 
 function unknownBlocks({ nested }: BlockGroup, blocks: readonly Decoded[]): Value {

@@ -2,6 +2,7 @@ import type { Command } from '../command.js';
 
 /** Every command, by name. Each loads only when it is needed. */
 export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
+  console: async () => (await import('./console.js')).consoleCommand,
   fmt: async () => (await import('./fmt.js')).fmt,
   init: async () => (await import('./init.js')).init,
   get: async () => (await import('./init.js')).get,
