@@ -14,6 +14,7 @@ export interface InstallContext {
 
 export type InstallEvent =
   | { readonly type: 'warning'; readonly diagnostic: Diagnostic }
+  // A line for the user from `init` and the like.
   | { readonly type: 'notice'; readonly message: string }
   | {
       readonly type: 'download';
