@@ -9,5 +9,7 @@ export type { Run } from './api/run.js';
 export { type Simulator, type SimulatorOptions, simulate } from './api/simulate.js';
 export type { ApplyResult } from './apply/events.js';
 export { type Diagnostic, DiagnosticError } from './diag/index.js';
+export type { Hazard } from './order/hazards.js';
 export type { Schedule } from './order/schedule.js';
 export type { Plan } from './plan/plan.js';
+export type { RuleReport, RulesReport } from './rules/report.js';

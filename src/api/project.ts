@@ -2,11 +2,12 @@ import { contextOf, type ProjectOptions } from './context.js';
 import { type DescribeMethods, describeMethods } from './describe-methods.js';
 import type { FormatOptions, FormatResult } from './format.js';
 import { type InstallMethods, installMethods } from './install-methods.js';
+import { type RuleMethods, ruleMethods } from './rule-methods.js';
 import { type RunMethods, runMethods } from './run-methods.js';
 import { type StateMethods, stateMethods } from './state-methods.js';
 
 /** A root module and its state. */
-export interface Project extends RunMethods, DescribeMethods, InstallMethods, StateMethods {
+export interface Project extends RunMethods, DescribeMethods, InstallMethods, RuleMethods, StateMethods {
   readonly dir: string;
   /** Puts files in the standard style. It saves them only if told to `write`. */
   format(options?: FormatOptions): Promise<FormatResult>;
@@ -20,6 +21,7 @@ export function openProject(options: ProjectOptions = {}): Project {
     ...installMethods(context),
     ...stateMethods(context),
     ...runMethods(context),
+    ...ruleMethods(context),
     ...describeMethods(context),
   };
 }

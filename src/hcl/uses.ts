@@ -130,7 +130,8 @@ function visitDynamic(type: string, args: readonly Argument[], bound: Bound, use
   return inner;
 }
 
-function namesIn(body: Body): string[] {
+/** The arguments and the types of blocks that a body sets, generated ones included. */
+export function namesIn(body: Body): string[] {
   if (body.kind === 'merged') return [...namesIn(body.base), ...namesIn(body.override)];
   if (body.kind === 'native') return [...body.arguments.keys(), ...body.blocks.map(generatedType)];
   return body.members.flatMap((member) => jsonDynamicBlocks(member)?.map(({ type }) => type) ?? [member.name]);

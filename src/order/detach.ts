@@ -1,5 +1,5 @@
 // Taking one link out of an object's value.
-import { hasValueAt, type Link, type Names, timesNamed } from '../rules/index.js';
+import { type Link, type Names, timesNamed } from '../rules/index.js';
 import { attributeAt, type BlockSchema } from '../schema/index.js';
 import {
   childrenOf,
@@ -73,7 +73,7 @@ export function detached(object: OrderObject, value: Value, link: Link): Value |
   const { rule, end } = link;
   const { config, schema, id } = object;
   if (end.reads.some((names) => isIgnored(object, names))) return `${id} has the attribute under ignore_changes`;
-  if (!config || !end.reads.some((names) => hasValueAt(config, names))) return `${id} does not configure the attribute`;
+  if (!config) return `${id} has no configuration`;
   const uses = (candidate: Value): number => timesNamed(link, candidate);
   let current = value;
   for (let count = uses(current); count > 0; count = uses(current)) {

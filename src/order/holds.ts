@@ -1,5 +1,6 @@
 // The links that stand in the way of a delete, or that a delete takes with it.
 import { formatConfigResource } from '../addr/index.js';
+import { type Diagnostic, warning } from '../diag/index.js';
 import {
   authorship,
   endValues,
@@ -11,7 +12,7 @@ import {
   plannedOf,
 } from '../rules/index.js';
 import type { OrderObject } from './input.js';
-import { linkReason, type Problem, rulesOf, type Situation, warn } from './situation.js';
+import { linkReason, type Problem, rulesOf, type Situation } from './situation.js';
 
 /** A `holds` or `contained` link to an object that the plan deletes. */
 export interface Hold {
@@ -83,16 +84,23 @@ function threatens({ world }: Situation, rule: LinkRule): boolean {
 
 export function holdsOf(situation: Situation): Hold[] {
   const rules = rulesOf(situation, 'link').filter((rule) => threatens(situation, rule));
-  const holds = rules.flatMap((rule) => situation.world.links(rule).flatMap((link) => holdOf(situation, link) ?? []));
-  for (const { link, source, target, stays } of holds.filter(({ link }) => link.ambiguous & OLD_TO_OLD)) {
-    if (!stays || isEnding(source)) continue;
-    const detail = `Under ${link.rule.name}, ${source.id} may mean ${target.id}, which is to be deleted, or another object with the same value. Nothing is done about it. To tell them apart, add a "where" to the rule.`;
-    warn(situation, 'Ambiguous link', detail);
-  }
-  return holds;
+  return rules.flatMap((rule) => situation.world.links(rule).flatMap((link) => holdOf(situation, link) ?? []));
 }
 
-export function holdSentence({ link, source, target }: Hold): string {
+/** For the sources that may go on naming a deleted object, if only it were clear which they mean. */
+export function ambiguityWarnings(holds: readonly Hold[]): Diagnostic[] {
+  return holds
+    .filter(({ link, source, stays }) => link.ambiguous & OLD_TO_OLD && stays && !isEnding(source))
+    .map(({ link, source, target }) => {
+      const doubt = `Under ${link.rule.name}, ${source.id} may mean ${target.id}, which is to be deleted, or another object with the same value.`;
+      return warning(
+        'Ambiguous link',
+        `${doubt} Nothing is done about it. To tell them apart, add a "where" to the rule.`,
+      );
+    });
+}
+
+export function holdSentence({ link, source, target }: Pick<Hold, 'link' | 'source' | 'target'>): string {
   return link.rule.contained
     ? `${source.id} is inside ${target.id}, and goes when that is deleted.`
     : `${target.id} cannot be deleted while ${source.id} uses it.`;

@@ -1,3 +1,4 @@
+export { type Hazard, hazardsOf } from './hazards.js';
 export * from './input.js';
 export { order } from './order.js';
 export { applyOverrides } from './overrides.js';

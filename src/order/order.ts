@@ -1,9 +1,11 @@
+import { warning } from '../diag/index.js';
 import { annotate } from './annotate.js';
 import { replacementsOf } from './attempt.js';
 import { checkChanges } from './changes.js';
 import { compact } from './compact.js';
 import { decisionsOf } from './decisions.js';
 import { defaultOrder } from './defaults.js';
+import { ambiguityWarnings, holdsOf } from './holds.js';
 import type { OrderInput, OrderResult } from './input.js';
 import { cycleDiagnostic, problemDiagnostics } from './refusal.js';
 import { search } from './search.js';
@@ -22,7 +24,8 @@ export function order(input: OrderInput): OrderResult {
   const situation = situationOf(input);
   const changes = checkChanges(situation);
   if (changes.replace.size > 0) return { kind: 'requests', requests: replacementsOf(changes.replace) };
-  const outcome = search(situation);
+  const holds = holdsOf(situation);
+  const outcome = search(situation, holds);
   if ('requests' in outcome) return { kind: 'requests', requests: outcome.requests };
   // Only now is it certain that these objects are updated, and not replaced for another rule.
   if (changes.problems.length > 0) return { kind: 'refusal', diagnostics: problemDiagnostics(changes.problems) };
@@ -35,5 +38,8 @@ export function order(input: OrderInput): OrderResult {
   }));
   annotate(situation, solution, [...solution.undecided, ...updates]);
   const schedule = { ...compact(solution.graph), decisions: decisionsOf(situation, solution) };
-  return { kind: 'schedule', schedule, warnings: [...situation.warnings.values()] };
+  const faults = [...new Set(situation.faults.map(({ text }) => text))].map((text) =>
+    warning('A rule was not applied', text),
+  );
+  return { kind: 'schedule', schedule, warnings: [...ambiguityWarnings(holds), ...faults] };
 }

@@ -50,13 +50,14 @@ function take(situation: Situation, choices: Choices, releases: Releases, hold: 
   const { link, source } = hold;
   const closed = chosen(choices, `not-${way}`, hold.id)?.why;
   if (closed || way === 'first') return closed;
+  // Its configuration was not read, so a milder way cannot be ruled out. Contents are lost either way.
+  if (source.excluded && !link.rule.contained) return `${source.id} is left out by -target or -exclude`;
   if (way === 'replace') {
     const why = whyNotReplaceable(situation, source);
     const sentence = `${holdSentence(hold)} So ${source.id} is replaced with it.`;
     if (!why && !releases.replace.has(source.id)) releases.replace.set(source.id, linkReason(link, sentence));
     return why;
   }
-  if (source.excluded) return `${source.id} is left out by -target or -exclude`;
   if (way === 'update') {
     const why = whyNotCreateFirst(situation, choices, hold);
     if (!why) createFirst(releases, hold);
@@ -107,8 +108,8 @@ function isSwept(
   return link.rule.contained && mode === 'on' && successor !== undefined && !ownWay;
 }
 
-export function releasesFor(situation: Situation, holds: readonly Hold[], choices: Choices): Releases {
-  const releases: Releases = {
+export function noReleases(): Releases {
+  return {
     ways: new Map(),
     createFirst: new Map(),
     hurried: new Set(),
@@ -117,6 +118,10 @@ export function releasesFor(situation: Situation, holds: readonly Hold[], choice
     replace: new Map(),
     problems: [],
   };
+}
+
+export function releasesFor(situation: Situation, holds: readonly Hold[], choices: Choices): Releases {
+  const releases = noReleases();
   for (const hold of holds) {
     const stranded = strandedProblem(hold);
     if (stranded) releases.problems.push(stranded);

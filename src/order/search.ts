@@ -2,7 +2,7 @@
 import type { Diagnostic } from '../diag/index.js';
 import { type Attempt, attempt } from './attempt.js';
 import { type Choices, signatureOf, withMoves } from './choices.js';
-import { holdsOf } from './holds.js';
+import type { Hold } from './holds.js';
 import type { Situation } from './situation.js';
 
 /** Going back on choices stops after this many objects have been ordered, over all tries. */
@@ -11,8 +11,7 @@ const BUDGET = 30_000;
 export type Outcome =
   Exclude<Attempt, { kind: 'conflicts' }> | { readonly kind: 'refusal'; readonly diagnostics: Diagnostic[] };
 
-export function search(situation: Situation): Outcome {
-  const holds = holdsOf(situation);
+export function search(situation: Situation, holds: readonly Hold[]): Outcome {
   const stack: Choices[] = [new Map()];
   const seen = new Set<string>();
   let refusal: Diagnostic[] | undefined;

@@ -1,5 +1,4 @@
 // What stays the same while the search tries one way after another.
-import type { Diagnostic } from '../diag/index.js';
 import { displayed, type Link, type Rule, type Subject, type Verdict, type World, worldOf } from '../rules/index.js';
 import type { Value } from '../value/index.js';
 import type { OrderInput, OrderObject } from './input.js';
@@ -10,8 +9,8 @@ export interface Situation extends OrderInput {
   readonly byId: ReadonlyMap<string, OrderObject>;
   /** The types that have an object with a change. */
   readonly changing: ReadonlySet<string>;
-  /** By their text, so that each is given once. */
-  readonly warnings: Map<string, Diagnostic>;
+  /** The conditions of packs that could not be evaluated, and so were not applied. */
+  readonly faults: RuleReason[];
 }
 
 export function situationOf(input: OrderInput): Situation {
@@ -20,7 +19,7 @@ export function situationOf(input: OrderInput): Situation {
     world: worldOf(input.rules, input.objects),
     byId: new Map(input.objects.map((object) => [object.id, object])),
     changing: new Set(input.objects.filter(({ action }) => action !== 'no-op').map(({ addr }) => addr.type)),
-    warnings: new Map(),
+    faults: [],
   };
 }
 
@@ -57,10 +56,6 @@ export function linkReason({ rule, source, target, key }: Link, sentence: string
   return reasonFor(rule, [source, target], explained(rule, sentence), [key]);
 }
 
-export function warn({ warnings }: Situation, summary: string, detail: string): void {
-  warnings.set(detail, { severity: 'warning', summary, detail });
-}
-
 /** A condition that cannot be evaluated is its author's mistake. A pack's must not stop the user's plan. */
 export function faultOf(
   situation: Situation,
@@ -69,11 +64,11 @@ export function faultOf(
   { diagnostics: [cause] }: Extract<Verdict, { kind: 'error' }>,
 ): Problem[] {
   const text = `The condition of ${rule.name} cannot be evaluated for ${objects.map(({ id }) => id).join(' and ')}: ${cause?.detail ?? cause?.summary}`;
-  if (rule.namespace.pack) warn(situation, 'A rule was not applied', text);
+  const reason = reasonFor(rule, objects, text);
   const wayOut = 'Correct the condition. For an attribute that may be null or absent, use try().';
-  return rule.namespace.pack
-    ? []
-    : [{ summary: 'Invalid rule condition', rule, reason: reasonFor(rule, objects, text), wayOut }];
+  if (!rule.namespace.pack) return [{ summary: 'Invalid rule condition', rule, reason, wayOut }];
+  situation.faults.push(reason);
+  return [];
 }
 
 /** Why no rule may add a step to the object. */

@@ -10,7 +10,7 @@ export type { PlanRequest } from './pass.js';
 export * from './plan.js';
 export { createPlan } from './planner.js';
 export { Plugins } from './plugins.js';
-export { type Pack, rulesOf } from './rules.js';
+export { type Pack, ruleSources, rulesOf, typeSources } from './rules.js';
 export { type Selection, select } from './selection.js';
 export { settingOf } from './setting.js';
 export * from './site.js';

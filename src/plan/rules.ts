@@ -1,8 +1,8 @@
-import { type ProviderSource, providerId } from '../addr/index.js';
-import { allConfigs, isRuleFile, sourceOf } from '../config/index.js';
+import { type InstanceAddr, type ProviderAddr, type ProviderSource, providerId } from '../addr/index.js';
+import { allConfigs, type Config, isRuleFile, sourceOf } from '../config/index.js';
 import type { SourceFile } from '../diag/index.js';
 import type { FunctionTable } from '../lang/index.js';
-import { loadRules, type RuleSet } from '../rules/index.js';
+import { loadRules, type RuleSet, type RuleSources } from '../rules/index.js';
 import type { State } from '../state/index.js';
 import type { Engine } from './engine.js';
 import type { Plugins } from './plugins.js';
@@ -12,6 +12,38 @@ export interface Pack {
   readonly file: SourceFile;
 }
 
+type Placed = { readonly addr: InstanceAddr; readonly provider: ProviderAddr };
+
+/** The provider of each managed type in the configuration or among `objects`. */
+export function typeSources(config: Config, objects: Iterable<Placed>): Map<string, ProviderSource> {
+  const sources = new Map<string, ProviderSource>();
+  for (const { addr, provider } of objects) if (addr.mode === 'managed') sources.set(addr.type, provider.source);
+  for (const { module } of allConfigs(config)) {
+    for (const { mode, type, provider } of module.resources.values())
+      if (mode === 'managed') sources.set(type, sourceOf(module, provider.name));
+  }
+  return sources;
+}
+
+function distinctSources(sources: ReadonlyMap<string, ProviderSource>): ProviderSource[] {
+  return [...new Map([...sources.values()].map((source) => [providerId(source), source])).values()];
+}
+
+export function ruleSources(
+  config: Config,
+  sources: ReadonlyMap<string, ProviderSource>,
+  packFor: (source: ProviderSource) => Pack | undefined,
+): Pick<RuleSources, 'files' | 'packs' | 'types'> {
+  const packs = distinctSources(sources).flatMap((source) => packFor(source) ?? []);
+  return {
+    files: allConfigs(config).flatMap(({ address, module }) =>
+      module.files.filter(({ name }) => isRuleFile(name)).map((file) => ({ module: address, file })),
+    ),
+    packs: [...new Map(packs.map((pack) => [pack.name, pack])).values()],
+    types: new Set(sources.keys()),
+  };
+}
+
 /** The rule files of every module, and the packs of the providers whose resources are in the configuration or the state. */
 export async function rulesOf(
   engine: Engine<never>,
@@ -19,25 +51,13 @@ export async function rulesOf(
   state: State,
   functions: FunctionTable,
 ): Promise<RuleSet> {
-  const configs = allConfigs(engine.config);
-  const sources = new Map<string, ProviderSource>();
-  for (const { addr, provider } of state.instances.values())
-    if (addr.mode === 'managed') sources.set(addr.type, provider.source);
-  for (const { module } of configs) {
-    for (const { mode, type, provider } of module.resources.values())
-      if (mode === 'managed') sources.set(type, sourceOf(module, provider.name));
-  }
-  const distinct = [...new Map([...sources.values()].map((source) => [providerId(source), source])).values()];
-  const schemas = (await Promise.all(distinct.map((source) => plugins.any(source)))).map(({ schema }) => schema);
+  const sources = typeSources(engine.config, state.instances.values());
+  const schemas = (await Promise.all(distinctSources(sources).map((source) => plugins.any(source)))).map(
+    ({ schema }) => schema,
+  );
   return loadRules({
-    files: configs.flatMap(({ address, module }) =>
-      module.files.filter(({ name }) => isRuleFile(name)).map((file) => ({ module: address, file })),
-    ),
-    packs: [
-      ...new Map(distinct.flatMap((source) => engine.pack(source) ?? []).map((pack) => [pack.name, pack])).values(),
-    ],
+    ...ruleSources(engine.config, sources, engine.pack),
     functions,
-    types: new Set(sources.keys()),
     schemaOf: (type) => schemas.map((schema) => schema.resource('managed', type)).find(Boolean)?.block,
   });
 }

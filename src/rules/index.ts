@@ -7,5 +7,6 @@ export * from './model.js';
 export { authorship, plannedOf } from './planned.js';
 export { AFTER, BEFORE, type Sides, type Snapshot } from './population.js';
 export { hasValueAt, namesRead, valuesAt } from './reads.js';
+export * from './report.js';
 export * from './subject.js';
 export * from './world.js';

@@ -34,6 +34,8 @@ export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   show: async () => (await import('./show.js')).show,
   output: async () => (await import('./output.js')).output,
   explain: async () => (await import('./explain.js')).explain,
+  rules: async () => (await import('./rules.js')).rules,
+  check: async () => (await import('./check.js')).check,
   completion: async () => (await import('./completion.js')).completion,
   graph: async () => (await import('./graph.js')).graph,
   'providers schema': async () => (await import('./providers-schema.js')).providersSchema,

@@ -8,8 +8,7 @@ import { createIn, deleteIn, Rejected, updateIn } from './cloud.js';
 
 export const address = (label) => `thing.${label}`;
 export const referencesOf = (block) =>
-  [block.uses, block.inside, block.primary, block.dependsOn]
-    .flat()
+  [...block.uses, ...block.inside, ...block.primary, ...block.dependsOn]
     .filter(({ literal }) => !literal)
     .map(({ to }) => to);
 
@@ -140,12 +139,9 @@ export function runStep({ laws, blocks, changes, run }, { cloud, state }, change
     if (other.action !== 'create' && other.action !== 'replace') return other.before.id;
     return state.some(({ id }) => id === `${to}-${run}`) ? `${to}-${run}` : undefined;
   };
-  const next = {
-    ...evaluate(laws, blocks, block, idOf),
-    ...overrides,
-    id: action === 'create' ? `${label}-${run}` : before.id,
-  };
-  if ([next.uses, next.inside, next.primary].flat().includes(undefined))
+  const next = Object.assign(evaluate(laws, blocks, block, idOf), overrides);
+  next.id = action === 'create' ? `${label}-${run}` : before.id;
+  if ([next.uses, next.inside, next.primary].some((keys) => keys.includes(undefined)))
     throw new Rejected(`${label} needs an id that is unknown`);
   const others = state
     .filter(({ id }) => id !== next.id)

@@ -50,13 +50,27 @@ const follows = (laws, change, target, field) =>
   (change.config[field].includes(target.before[laws.by]) ||
     (target.block && change.block[field].some(({ to }) => to === target.label)));
 
+/**
+ * A link lets a source be replaced to keep that link's law, not to get around another law. So where there are others,
+ * a replacement is on offer only if the link has no milder way.
+ */
 function mayReplace(laws, changes, change) {
+  const linksOnly = !laws.replicas && !laws.slots && !laws.grows;
   const tied = (field) =>
-    endingTargets(laws, changes, change, field).some(
-      (target) => target !== change && follows(laws, change, target, field),
-    );
-  const shrinks = laws.grows === 'replace' && change.config.size < change.before.size;
-  return shrinks || tied('inside') || (laws.holds?.release?.includes('replace') && tied('uses'));
+    endingTargets(laws, changes, change, field).filter((target) => follows(laws, change, target, field));
+  const stuck = (field, target) => !target.cbd || change.config[field].includes(target.before[laws.by]);
+  const { release = [], keep } = laws.holds || {};
+  const detachable =
+    release.includes('detach') &&
+    !laws.fixed.includes('uses') &&
+    change.before.uses.length - tied('uses').length >= keep;
+  const milder = (target) =>
+    detachable || !stuck('uses', target) || (target.action === 'replace' && mayCreateFirst(laws, changes, target));
+  return (
+    (laws.grows === 'replace' && change.config.size < change.before.size) ||
+    tied('inside').some((target) => linksOnly || stuck('inside', target)) ||
+    (release.includes('replace') && tied('uses').some((target) => linksOnly || !milder(target)))
+  );
 }
 
 function mayCreateFirst(laws, changes, target) {
@@ -65,14 +79,13 @@ function mayCreateFirst(laws, changes, target) {
     (laws.unique === 'name' && target.config.name !== target.before.name) ||
     (!laws.unique && laws.slots);
   const slotFree = !laws.slots || target.config.slot !== target.before.slot;
-  const wanted = (holder) =>
-    follows(laws, holder, target, 'uses') && (holder.action === 'replace' || laws.holds.release.includes('update'));
-  return (
-    safe &&
-    slotFree &&
-    !target.block.pinned &&
-    changes.some((holder) => holder.before?.uses.includes(target.before[laws.by]) && wanted(holder))
+  const holders = changes.filter(
+    (holder) => holder.before?.uses.includes(target.before[laws.by]) && follows(laws, holder, target, 'uses'),
   );
+  const offered =
+    holders.length > 0 &&
+    (laws.holds.release.includes('update') || holders.every(({ action }) => action === 'replace'));
+  return safe && slotFree && !target.block.pinned && offered;
 }
 
 /** Every sequence of steps that the rules offer for one object, each step as [name, action, overrides]. */
@@ -117,6 +130,19 @@ function sequencesOf(laws, changes, change) {
   });
 }
 
+/** A link orders creates: whoever comes to name a block waits until that is made. */
+function linkPairs(changes) {
+  return changes.flatMap((source) =>
+    ['uses', 'inside', 'primary'].flatMap((field) =>
+      (source.block?.[field] ?? [])
+        .filter((_, i) => source.action === 'replace' || !source.before?.[field].includes(source.config[field][i]))
+        .map(({ to }) => changes.find(({ label, block }) => block && label === to))
+        .filter((target) => writeOf(target).startsWith('create'))
+        .map((target) => [writeOf(target), writeOf(source)]),
+    ),
+  );
+}
+
 function firmPairs(changes, sequences) {
   const sequenceOf = (change) => sequences[changes.indexOf(change)];
   const pairs = defaultPairs(changes, (change) => sequenceOf(change).some(([name]) => name === writeOf(change))).filter(
@@ -126,6 +152,7 @@ function firmPairs(changes, sequences) {
   const between = pairs.filter(([a, b]) => a.slice(7) !== b.slice(7));
   return [
     ...between,
+    ...linkPairs(changes),
     ...between
       .filter(([a, b]) => !a.startsWith('delete') && b.startsWith('update'))
       .map(([a, b]) => [a, b.replace('update', 'split')]),

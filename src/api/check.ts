@@ -1,0 +1,123 @@
+// Checks a peer's plan against the rules, with no provider and no credentials.
+import { formatConfigResource, formatInstance, type ProviderAddr, providerId } from '../addr/index.js';
+import {
+  type Config,
+  configAt,
+  createdBeforeDestroy,
+  dependenciesOf,
+  type Resource,
+  readSource,
+  referenceGraph,
+  resolveProvider,
+} from '../config/index.js';
+import { diagnosticsOf, fail } from '../diag/index.js';
+import { namesIn } from '../hcl/index.js';
+import { type Hazard, hazardsOf, type OrderObject } from '../order/index.js';
+import { blockOf, ruleSources, typeSources } from '../plan/index.js';
+import { loadRules } from '../rules/index.js';
+import { emptyState, type State } from '../state/index.js';
+import { mapChildren, nullValue, type Value } from '../value/index.js';
+import { withState } from './backend.js';
+import { configOf, pureFunctions } from './config.js';
+import type { Context } from './context.js';
+import { packFor } from './packs.js';
+import { type PeerObject, parsePeerPlan } from './peer-plan.js';
+import type { VariableOptions } from './variables.js';
+
+/** Only the state knows the provider alias and the `create_before_destroy` of an object whose block is gone. */
+async function localState(context: Context, { module }: Config): Promise<State> {
+  if (module.backend && module.backend.type !== 'local') return emptyState();
+  return withState(context, { module }, (handle) => handle.state).catch((caught) => {
+    diagnosticsOf(caught);
+    return emptyState();
+  });
+}
+
+/** The planned value without what the block leaves to the provider. */
+function configuredPart(after: Value, { body }: Resource): Value {
+  const names = new Set(namesIn(body));
+  return mapChildren(after, (value, name) => (names.has(String(name)) ? value : nullValue(value.type)));
+}
+
+function providersOf(config: Config, state: State, objects: readonly PeerObject[]): Map<string, ProviderAddr> {
+  const providers = new Map<string, ProviderAddr>();
+  // By a resource's address and a provider's id: the configuration that it, or something that depends on it, uses.
+  const nearby = new Map<string, ProviderAddr>();
+  for (const { id, addr, source, storedDependencies = [] } of objects) {
+    const block = blockOf(config, addr);
+    const provider = block
+      ? resolveProvider(configAt(config, addr.module)!, block.provider).addr
+      : state.instances.get(formatInstance(addr))?.provider;
+    if (!provider) continue;
+    providers.set(id, provider);
+    for (const resource of [formatConfigResource(addr), ...storedDependencies])
+      nearby.set(`${resource} ${providerId(source)}`, provider);
+  }
+  for (const { id, addr, source, storedDependencies = [] } of objects.filter(({ id }) => !providers.has(id))) {
+    const guesses = [formatConfigResource(addr), ...storedDependencies].map((resource) =>
+      nearby.get(`${resource} ${providerId(source)}`),
+    );
+    providers.set(id, guesses.find(Boolean) ?? { module: '', source });
+  }
+  return providers;
+}
+
+function orderObjects(config: Config, state: State, objects: readonly PeerObject[]): OrderObject[] {
+  const providers = providersOf(config, state, objects);
+  const createdFirst = createdBeforeDestroy(config);
+  return objects.map((object) => {
+    const { id, addr, action, after, excluded } = object;
+    const [block, resource] = [blockOf(config, addr), formatConfigResource(addr)];
+    if (!block && (action === 'create' || action === 'update' || action === 'replace')) {
+      fail(
+        'The plan does not match the configuration',
+        `It changes ${id}, which has no block here. Run the check in the folder where the plan was made.`,
+      );
+    }
+    const stored = state.instances.get(id)?.current?.createBeforeDestroy === true;
+    return {
+      ...object,
+      provider: providers.get(id)!,
+      config: block && after.kind !== 'null' && !excluded ? configuredPart(after, block) : undefined,
+      ignoreChanges: block?.ignoreChanges,
+      createBeforeDestroy: action === 'replace' ? object.createFirst : createdFirst.has(resource) || stored,
+      preventDestroy: block?.preventDestroy ?? false,
+      dependencies: dependenciesOf(config, resource),
+      pinned: false,
+    };
+  });
+}
+
+export async function checkPeerPlan(context: Context, path: string, options: VariableOptions = {}): Promise<Hazard[]> {
+  const planned = parsePeerPlan(readSource(context.dir, path));
+  const config = configOf(context, options);
+  const state = await localState(context, config);
+  const objects = orderObjects(config, state, planned);
+  const rules = loadRules({
+    ...ruleSources(config, typeSources(config, objects), packFor),
+    functions: pureFunctions(context),
+  });
+  for (const diagnostic of rules.warnings) context.emit({ type: 'warning', diagnostic });
+  const hazards = hazardsOf({
+    objects,
+    graph: referenceGraph(
+      config,
+      objects.map(({ addr }) => addr),
+    ),
+    rules,
+  });
+
+  const unseen = new Set(
+    objects
+      .filter(
+        ({ id, addr, action, deposed }) =>
+          action === 'delete' && !deposed && !blockOf(config, addr) && !state.instances.has(id),
+      )
+      .map(({ id }) => id),
+  );
+  return hazards.map((hazard) => {
+    const gone = hazard.kind === 'failure' && hazard.objects.find((id) => unseen.has(id));
+    const caveat = `If ${gone} had create_before_destroy when it was last applied, which a plan does not show, it is deleted last.`;
+    return gone ? { ...hazard, text: `${hazard.text} ${caveat}` } : hazard;
+  });
+}

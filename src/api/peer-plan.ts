@@ -1,0 +1,143 @@
+// Reads what `terraform show -json PLAN` and `tofu show -json PLAN` print.
+import { formatInstance, type InstanceAddr, objectId, type ProviderSource, parseInstance } from '../addr/index.js';
+import { fail, type SourceFile } from '../diag/index.js';
+import type { Action } from '../rules/index.js';
+import {
+  impliedValue,
+  type Json,
+  JsonSyntaxError,
+  objectValue,
+  parseJson,
+  SENSITIVE,
+  tupleValue,
+  UNKNOWN,
+  type Value,
+  ValueError,
+  withMarks,
+} from '../value/index.js';
+
+export interface PeerObject {
+  readonly id: string;
+  readonly addr: InstanceAddr;
+  readonly deposed?: string;
+  readonly source: ProviderSource;
+  readonly action: Action;
+  readonly createFirst: boolean;
+  readonly before: Value;
+  readonly after: Value;
+  /** Before the refresh, if that found drift. */
+  readonly stored?: Value;
+  readonly storedDependencies?: readonly string[];
+  /** It is in the state, but targeting left it out of the plan. */
+  readonly excluded?: boolean;
+}
+
+const ACTIONS = new Map<string, Action>([
+  ...(['no-op', 'create', 'update', 'delete', 'read', 'forget'] as const).map((action) => [action, action] as const),
+  ['delete,create', 'replace'],
+  ['create,delete', 'replace'],
+]);
+const HOW = 'Make the file with "terraform show -json PLAN > PLAN.json", or the same with tofu.';
+
+/** What makes a file no plan. */
+class Malformed extends Error {}
+
+function member(json: Json | undefined, key: string | number): Json | undefined {
+  if (typeof key === 'number') return Array.isArray(json) ? json[key] : undefined;
+  return json instanceof Map ? json.get(key) : undefined;
+}
+
+function list(json: Json | undefined, key: string): Json[] {
+  const found = member(json, key) ?? [];
+  if (!Array.isArray(found)) throw new Malformed(`"${key}" is not a list`);
+  return found;
+}
+
+function text(json: Json | undefined, key: string): string | undefined {
+  const found = member(json, key);
+  return typeof found === 'string' ? found : undefined;
+}
+
+/** `unknown` and `sensitive` have the shape of the value, with `true` where it is so. */
+function decode(json: Json | undefined, unknown: Json | undefined, sensitive: Json | undefined): Value {
+  const marks = sensitive === true ? SENSITIVE : 0;
+  const part = (key: string | number): Value => decode(member(json, key), member(unknown, key), member(sensitive, key));
+  if (unknown === true) return withMarks(UNKNOWN, marks);
+  if (Array.isArray(json)) return withMarks(tupleValue(json.map((_, i) => part(i))), marks);
+  if (!(json instanceof Map)) return withMarks(impliedValue(json ?? null), marks);
+  const keys = new Set([...json.keys(), ...(unknown instanceof Map ? unknown.keys() : [])]);
+  return withMarks(objectValue([...keys].map((key) => [key, part(key)])), marks);
+}
+
+function identify(json: Json, deposedKey: string): Pick<PeerObject, 'id' | 'addr' | 'deposed' | 'source'> {
+  const [address = '', source, deposed] = [text(json, 'address'), text(json, 'provider_name'), text(json, deposedKey)];
+  const addr = parseInstance(address);
+  if (!addr || !source) throw new Malformed('a resource has no valid address or provider');
+  return { id: objectId(formatInstance(addr), deposed), addr, deposed, source: source.toLowerCase() };
+}
+
+function sideOf(change: Json | undefined, side: 'before' | 'after'): Value {
+  return decode(member(change, side), member(change, `${side}_unknown`), member(change, `${side}_sensitive`));
+}
+
+function changeOf(json: Json): PeerObject {
+  const change = member(json, 'change');
+  const identity = identify(json, 'deposed');
+  const actions = list(change, 'actions').join();
+  // An old object that is only forgotten stays out of the way of its successor's create.
+  const action = ACTIONS.get(actions.replace(/^forget,create$|^create,forget$/, 'create'));
+  if (!action) throw new Malformed(`${identity.id} has the unknown actions "${actions}"`);
+  return {
+    ...identity,
+    action,
+    createFirst: actions === 'create,delete',
+    before: sideOf(change, 'before'),
+    after: sideOf(change, 'after'),
+  };
+}
+
+function priorResources(plan: Json): Json[] {
+  const modules = [member(member(member(plan, 'prior_state'), 'values'), 'root_module')];
+  for (const module of modules) for (const child of list(module, 'child_modules')) modules.push(child);
+  return modules.flatMap((module) => list(module, 'resources'));
+}
+
+function objectsOf(plan: Json): PeerObject[] {
+  if (!text(plan, 'format_version') || !member(plan, 'planned_values')) {
+    throw new Malformed(
+      member(plan, 'values') || member(plan, 'lineage') ? 'it is a state' : 'it has no planned values',
+    );
+  }
+  if (!text(plan, 'format_version')!.startsWith('1.')) throw new Malformed('its format version is not 1.x');
+  if (member(plan, 'errored') === true) throw new Malformed('planning failed, so it is incomplete');
+  const objects = new Map(
+    list(plan, 'resource_changes')
+      .map(changeOf)
+      .map((object) => [object.id, object]),
+  );
+  for (const resource of priorResources(plan)) {
+    const identity = identify(resource, 'deposed_key');
+    if (identity.addr.mode !== 'managed') continue;
+    const storedDependencies = list(resource, 'depends_on').filter((name) => typeof name === 'string');
+    const left = (): PeerObject => {
+      const value = decode(member(resource, 'values'), undefined, member(resource, 'sensitive_values'));
+      return { ...identity, action: 'no-op', createFirst: false, before: value, after: value, excluded: true };
+    };
+    objects.set(identity.id, { ...(objects.get(identity.id) ?? left()), storedDependencies });
+  }
+  for (const { id, action, before } of list(plan, 'resource_drift').map(changeOf)) {
+    if (action === 'update' && objects.has(id)) objects.set(id, { ...objects.get(id)!, stored: before });
+  }
+  return [...objects.values()];
+}
+
+export function parsePeerPlan({ name, text }: SourceFile): PeerObject[] {
+  try {
+    return objectsOf(parseJson(text));
+  } catch (caught) {
+    if (!(caught instanceof Malformed || caught instanceof JsonSyntaxError || caught instanceof ValueError))
+      throw caught;
+    const cause = caught instanceof JsonSyntaxError ? `it is not valid JSON (${caught.message})` : caught.message;
+    return fail('Not a plan in JSON', `${name} cannot be checked: ${cause}. ${HOW}`);
+  }
+}

@@ -1,0 +1,29 @@
+import { formatInstance } from '../addr/index.js';
+import { inspectObject, rulesOf } from '../plan/index.js';
+import { type RulesReport, reportOn, type Subject, typesOf } from '../rules/index.js';
+import { withState } from './backend.js';
+import { configOf, pureFunctions } from './config.js';
+import type { Context } from './context.js';
+import { engineOf, withPlugins } from './plugins.js';
+import type { VariableOptions } from './variables.js';
+
+export async function reportRules(context: Context, options: VariableOptions = {}): Promise<RulesReport> {
+  const config = configOf(context, options);
+  const state = await withState(context, { module: config.module }, (handle) => handle.state);
+  const engine = engineOf(context, config);
+  return withPlugins(engine, async (plugins) => {
+    const rules = await rulesOf(engine, plugins, state, pureFunctions(context));
+    for (const diagnostic of rules.warnings) context.emit({ type: 'warning', diagnostic });
+    const linked = new Set(rules.rules.flatMap((rule) => (rule.kind === 'link' ? typesOf(rule) : [])));
+    const instances = [...state.instances.values()].filter(
+      ({ addr, current }) => current && addr.mode === 'managed' && linked.has(addr.type),
+    );
+    const subjects = await Promise.all(
+      instances.map(async (instance): Promise<Subject> => {
+        const { addr, provider, value } = await inspectObject(plugins, instance, instance.current!);
+        return { id: formatInstance(addr), addr, provider, action: 'no-op', before: value, after: value };
+      }),
+    );
+    return reportOn(rules, subjects);
+  });
+}

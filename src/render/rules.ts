@@ -1,0 +1,63 @@
+// The output of `rules` and `check`.
+import type { Hazard } from '../order/index.js';
+import type { RuleReport, RulesReport } from '../rules/index.js';
+import type { Style } from './style.js';
+import { clean, cleanLine, count, quoted, wrap } from './text.js';
+
+function indented(text: string, { width }: Style): string[] {
+  return wrap(clean(text), width - 2).map((line) => `  ${line}`);
+}
+
+function ruleLines({ name, kind, effects, types, place, reason, links }: RuleReport, style: Style): string[] {
+  const head = [`${kind} ${style.bold(cleanLine(name))}`, effects.join(', '), style.dim(cleanLine(place))];
+  const found = links?.map(({ from, to, value, ambiguous }) => {
+    const by = value === undefined ? '(sensitive value)' : quoted(value);
+    return cleanLine(`  ${from} -> ${to} by ${by}${ambiguous ? ' (ambiguous)' : ''}`);
+  });
+  return [
+    head.filter(Boolean).join('  '),
+    ...(reason ? indented(reason, style).map(style.dim) : []),
+    ...(found?.length ? found : indented(`${found ? 'No links among' : 'For'} ${types.join(', ')}.`, style)),
+  ];
+}
+
+export function renderRules({ rules, skipped }: RulesReport, style: Style): string {
+  const links = rules.reduce((sum, rule) => sum + (rule.links?.length ?? 0), 0);
+  const sections = [
+    ...rules.map((rule) => ruleLines(rule, style)),
+    ...skipped.map(({ name, kind, why }) => [
+      `${kind} ${style.bold(cleanLine(name))}  ${style.yellow('skipped')}`,
+      ...indented(why, style),
+    ]),
+    [
+      rules.length > 0
+        ? `${count(rules.length, 'rule')} in force, ${count(links, 'link')} in the state.`
+        : 'No rules are in force.',
+    ],
+  ];
+  return sections.map((lines) => lines.join('\n')).join('\n\n');
+}
+
+const TITLES: Record<Hazard['kind'], string> = {
+  failure: 'Would fail',
+  loss: 'Would be lost',
+  race: 'May fail',
+  undecided: 'Undecided',
+};
+
+function hazardLines({ kind, rule, objects, value, text, wayOut }: Hazard, style: Style): string[] {
+  const title = (kind === 'undecided' ? style.yellow : style.red)(`${TITLES[kind]}:`);
+  return [
+    `${style.bold(title)} ${cleanLine(objects.join(', '))}`,
+    ...indented(text, style),
+    style.dim(cleanLine(`  Rule ${rule}${value === undefined ? '' : `, by ${quoted(value)}`}`)),
+    // Not wrapped, so that it can be copied.
+    ...(wayOut ? [cleanLine(`  Way out: ${wayOut}`)] : []),
+  ];
+}
+
+export function renderCheck(hazards: readonly Hazard[], undecided: readonly Hazard[], style: Style): string {
+  const verdict = hazards.length > 0 ? style.red(count(hazards.length, 'hazard')) : style.green('No hazards');
+  const summary = `${style.bold(verdict)}${undecided.length > 0 ? `, ${undecided.length} undecided` : ''}.`;
+  return [...[...hazards, ...undecided].map((hazard) => hazardLines(hazard, style).join('\n')), summary].join('\n\n');
+}
