@@ -84,7 +84,7 @@ function operate(operator: Operator, left: Operand, right: Operand, range: Range
   run.keep(left);
   run.keep(right);
   if (!a || !b || failed || reportNull(a, operator, left.range, run) || reportNull(b, operator, right.range, run)) {
-    return unknownValue(operator in ARITHMETIC ? NUMBER : BOOL);
+    return withMarks(unknownValue(operator in ARITHMETIC ? NUMBER : BOOL), left.value.marks | right.value.marks);
   }
   return withMarks(calculate(operator, a, b, range, run), a.marks | b.marks);
 }

@@ -79,6 +79,8 @@ convert(local.list, set(any))
 convert({b=local.any}, object({a=optional(any), b=optional(bool, true)}))
 convert(tomap({b=null}), object({a=optional(any), b=optional(string, "a")}))
 convert([{}, {a={}}, null], list(object({a=optional(object({b=optional(set(number), [1])}), {})})))
+textencodebase64("", "UTF-16")
+(false ? sensitive(1) + parseint("x", 2) : 1)
 `
   .trim()
   .split('\n');

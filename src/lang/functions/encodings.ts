@@ -69,7 +69,7 @@ const PLAIN_UTF16 = /^utf-16$/i;
 
 function encodeText(text: string, name: string): string {
   checkEncoding(name);
-  const [source, encoding] = PLAIN_UTF16.test(name) ? [text && `\ufeff${text}`, 'utf-16be'] : [text, name];
+  const [source, encoding] = PLAIN_UTF16.test(name) ? [`\ufeff${text}`, 'utf-16be'] : [text, name];
   const bytes = iconv().encode(source, encoding);
   if (iconv().decode(bytes, encoding, { stripBOM: false }) !== source) {
     throw new FunctionError(`the text has characters that ${quote(name)} lacks`, 0);
