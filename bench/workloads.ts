@@ -1,0 +1,93 @@
+// The configurations that are timed. Each maps file names to their text.
+
+const repeat = (count, block) => Array.from({ length: count }, (_, i) => block(i)).join('\n');
+
+const one = { 'main.tf': 'resource "random_pet" "only" {}\noutput "pet" { value = random_pet.only.id }\n' };
+
+/** Modules of five instances each, from two real providers. */
+const modules = (instances) => ({
+  'main.tf': `
+    locals {
+      apps = { for pair in setproduct(range(${instances / 100}), range(20)) : join("-", pair) => 9000 + pair[1] }
+    }
+    module "app" {
+      source   = "./app"
+      for_each = local.apps
+      label    = each.key
+      port     = each.value
+    }
+    output "urls" { value = { for label, app in module.app : label => app.url } }`,
+  'app/main.tf': `
+    variable "label" { type = string }
+    variable "port" { type = number }
+    resource "random_id" "release" {
+      byte_length = 6
+      keepers     = { label = var.label }
+    }
+    resource "random_pet" "host" { prefix = random_id.release.hex }
+    resource "null_resource" "worker" {
+      count    = 3
+      triggers = { host = random_pet.host.id, settings = jsonencode({ shard = count.index, port = var.port }) }
+    }
+    output "url" { value = "http://\${random_pet.host.id}:\${var.port}/\${null_resource.worker[0].id}" }`,
+});
+
+/** 32 resources: a VPC, a gateway, and ten subnets with a route table each. */
+const network = {
+  'main.tf': `
+    resource "aws_vpc" "this" { cidr_block = "10.8.0.0/16" }
+    resource "aws_internet_gateway" "this" { vpc_id = aws_vpc.this.id }
+    resource "aws_subnet" "this" {
+      count      = 10
+      vpc_id     = aws_vpc.this.id
+      cidr_block = cidrsubnet(aws_vpc.this.cidr_block, 8, count.index)
+    }
+    resource "aws_route_table" "this" {
+      count  = 10
+      vpc_id = aws_vpc.this.id
+    }
+    resource "aws_route_table_association" "this" {
+      count          = 10
+      subnet_id      = aws_subnet.this[count.index].id
+      route_table_id = aws_route_table.this[count.index].id
+    }`,
+};
+
+const many = (name, count, body = '') => `resource "terraform_data" "${name}" {\ncount = ${count}\n${body}\n}\n`;
+
+/** Timed for ordo, each installed peer and the providers alone. */
+export const COMPARED = {
+  one: { title: '1 resource', files: one, runs: 7 },
+  modules: { title: '1,000 instances in 200 modules', files: modules(1000), runs: 3 },
+  aws: { title: '32 AWS resources, on moto', files: network, runs: 3, moto: true },
+};
+
+/** Timed for ordo only: the peers take many minutes on some. */
+export const SHAPES = {
+  large: { title: '10,000 instances in 2,000 modules', files: modules(10_000) },
+  each: {
+    title: 'one for_each of 10,000',
+    files: {
+      'main.tf': `resource "terraform_data" "each" {
+        for_each = toset([for pair in setproduct(range(100), range(100)) : join("-", pair)])
+        input    = each.key
+      }`,
+    },
+  },
+  splat: {
+    title: 'a splat over 10,000, read by 10,000 others',
+    files: { 'main.tf': many('source', 10_000) + many('reader', 10_000, 'input = element(terraform_data.source[*].id, count.index)') },
+  },
+  depends: {
+    title: 'depends_on between two modules of 1,000',
+    files: {
+      'main.tf': 'module "first" { source = "./many" }\nmodule "second" {\nsource = "./many"\ndepends_on = [module.first]\n}',
+      'many/main.tf': many('all', 1000),
+    },
+  },
+  chain: {
+    title: 'a chain of 1,000 resources',
+    files: { 'main.tf': repeat(1000, (i) => `resource "terraform_data" "link${i}" { input = ${i ? `terraform_data.link${i - 1}.id` : 0} }`) },
+  },
+  state: { title: 'a 50 MB state of 1,000 instances', files: { 'main.tf': many('big', 1000, 'input = format("%025000d", count.index)') } },
+};
