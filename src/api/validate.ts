@@ -11,11 +11,11 @@ export async function validateProject(context: Context, options: VariableOptions
     const engine = engineOf(context, configOf(context, options));
     return await withPlugins(engine, async (plugins) => {
       const diagnostics = await validate(engine, plugins);
-      const ruleErrors = await rulesOf(engine, plugins, emptyState(), pureFunctions(context)).then(
-        () => [],
+      const ofRules = await rulesOf(engine, plugins, emptyState(), pureFunctions(context)).then(
+        (rules) => rules.warnings,
         diagnosticsOf,
       );
-      return distinct([...diagnostics, ...ruleErrors]);
+      return distinct([...diagnostics, ...ofRules]);
     });
   } catch (caught) {
     return [...diagnosticsOf(caught)];

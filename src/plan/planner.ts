@@ -178,7 +178,7 @@ export async function createPlan(engine: Engine<PlanEvent>, plugins: Plugins, re
     const ruled = request.rules !== 'off' && request.mode !== 'refresh-only';
     const rules = ruled ? await rulesOf(engine, plugins, moves.state, setting.functions) : NO_RULES;
     const { pass, schedule } = await settle(planning, setting, rules).finally(() => ephemerals.close());
-    for (const diagnostic of [...moves.warnings, ...requestWarnings(pass)]) log.warn(diagnostic);
+    for (const diagnostic of [...rules.warnings, ...moves.warnings, ...requestWarnings(pass)]) log.warn(diagnostic);
     return await assemblePlan(pass, schedule, timestamp);
   } catch (caught) {
     const diagnostics = diagnosticsOf(caught);
