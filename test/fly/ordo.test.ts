@@ -7,8 +7,8 @@ import { FORK, ORIGINAL } from './support.js';
 
 const NEW_VOLUME_FIRST = ['create volume', 'delete machine', 'create machine', 'delete volume'];
 
-async function deployed(t, text = DATABASE, settings = {}) {
-  const here = await project(t, 'ordo', { 'main.tf': text }, settings);
+async function deployed(t, text = DATABASE) {
+  const here = await project(t, 'ordo', { 'main.tf': text });
   await here.run('init');
   const first = await here.apply();
   here.fly.requests.length = 0;
@@ -16,7 +16,10 @@ async function deployed(t, text = DATABASE, settings = {}) {
 }
 
 test('the new volume comes first and the old one goes last, with visible progress', async (t) => {
-  const { apply, changes } = await deployed(t, DATABASE, { lagMs: 2000 });
+  const { fly, apply, first, changes } = await deployed(t);
+  // However slowly this test runs, the lag lasts for three attempts.
+  const body = { error: `failed_precondition: volume is currently bound to machine: ${first.machine}` };
+  fly.inject({ on: /^DELETE .*volumes/, answer: { status: 412, body }, times: 3 });
   const { text } = await apply('-replace=fly_volume.db');
   assert.deepEqual(changes(), NEW_VOLUME_FIRST);
   assert.match(text, /fly\.mounts/);
