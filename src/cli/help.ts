@@ -6,7 +6,11 @@ import { flagsOf } from './flags.js';
 type Row = readonly [term: string, help: string];
 
 const MAIN_COMMANDS = ['init', 'validate', 'plan', 'apply', 'destroy'];
-const GROUPS: Record<string, string> = { state: 'Read and edit the state', workspace: 'Manage workspaces' };
+const GROUPS: Record<string, string> = {
+  simulate: "Rehearse against a stand-in for a cloud's API",
+  state: 'Read and edit the state',
+  workspace: 'Manage workspaces',
+};
 const GLOBAL_OPTIONS: readonly Row[] = [
   ['-chdir=DIR', 'Work in another folder.'],
   ['-help', 'Show this, or the help of a command.'],
