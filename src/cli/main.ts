@@ -100,6 +100,9 @@ export async function main(argv: readonly string[]): Promise<number> {
   };
   process.on('uncaughtException', (caught) => process.exit(report(caught)));
   const code = await dispatch(argv, output).catch(report);
+  const failure = await output.drain();
+  if (!failure) return code;
+  report(new DiagnosticError([error('Cannot write the output', failure.message)]));
   await output.drain();
-  return code;
+  return 1;
 }

@@ -1,3 +1,4 @@
+import { codeOf } from '../diag/index.js';
 import { type Style, styleOf } from '../render/index.js';
 
 /** Standard output and error. What is written in one turn of the event loop leaves in one call. */
@@ -6,8 +7,8 @@ export interface Output {
   err(text: string): void;
   /** Lines that stay below all output, until the next call replaces them. Only for a terminal. */
   footer(lines: readonly string[]): void;
-  /** Resolves once everything has left the process. */
-  drain(): Promise<void>;
+  /** Resolves once everything has left the process, to the error that kept some of it back, if any. */
+  drain(): Promise<Error | undefined>;
 }
 
 export function openOutput(): Output {
@@ -15,12 +16,19 @@ export function openOutput(): Output {
   let scheduled = false;
   let footer: readonly string[] = [];
   let drawn = 0;
+  let failure: Error | undefined;
   const lastWrites = new Map<NodeJS.WriteStream, Promise<unknown>>();
 
   function send(stream: NodeJS.WriteStream, text: string): void {
     // A reader that went away, such as `head`, must not end an apply.
     if (!lastWrites.has(stream)) stream.on('error', () => {});
-    lastWrites.set(stream, new Promise((resolve) => stream.write(text, resolve)));
+    const written = new Promise<Error | null | undefined>((resolve) => stream.write(text, resolve));
+    lastWrites.set(
+      stream,
+      written.then((problem) => {
+        if (problem && stream === process.stdout) failure ??= problem;
+      }),
+    );
   }
 
   function flush(below = footer): void {
@@ -52,6 +60,7 @@ export function openOutput(): Output {
     async drain() {
       flush([]);
       await Promise.all(lastWrites.values());
+      return /^(EPIPE|EIO|ECONNRESET|EOF)$/.test(codeOf(failure) ?? '') ? undefined : failure;
     },
   };
 }

@@ -19,7 +19,7 @@ export async function announced<T>(
   let name = about.name;
   try {
     const result = await call();
-    name = nameAfter?.(result) ?? name;
+    if (nameAfter) name = nameAfter(result);
     return result;
   } finally {
     engine.emit({ ...about, type: 'activity-end', name, elapsedMs: performance.now() - start });

@@ -1,7 +1,7 @@
 // What changed behind ordo's back, and which of it matters to the plan.
-import { formatConfigResource } from '../addr/index.js';
+import { formatConfigResource, formatKey, formatResource, type InstanceKey } from '../addr/index.js';
 import { graphOf, type Item, type Need, pathOf } from '../config/index.js';
-import { sameValue } from '../value/index.js';
+import { type Path, sameValue } from '../value/index.js';
 import type { Entry, Pass } from './pass.js';
 import type { Change, OutputChange, Plan } from './plan.js';
 
@@ -48,20 +48,22 @@ export function relevantAttributes(
   outputs: readonly OutputChange[],
   drift: readonly Change[],
 ): Plan['relevantAttributes'] {
-  if (drift.length === 0) return [];
   const graph = graphOf(pass.root.config);
   const changing = new Set([
     ...changes.filter(({ action }) => action !== 'no-op').map(({ addr }) => formatConfigResource(addr)),
     ...outputs.filter(({ action }) => action !== 'no-op').map(({ name }) => `output.${name}`),
   ]);
-  const byResource = new Map<string, Need[]>();
-  for (const need of resourceNeeds([...changing].flatMap((id) => graph.get(id) ?? []))) {
-    byResource.set(need.item.id, [...(byResource.get(need.item.id) ?? []), need]);
+  const byResource = new Map<string, Map<string, { key: InstanceKey; path: Path }>>();
+  for (const { item, key, steps } of resourceNeeds([...changing].flatMap((id) => graph.get(id) ?? []))) {
+    const use = { key, path: pathOf(steps!) };
+    byResource.set(item.id, (byResource.get(item.id) ?? new Map()).set(JSON.stringify(use), use));
   }
-  return drift.flatMap(({ addr, id }) => {
-    const needs =
-      byResource.get(formatConfigResource(addr))?.filter(({ key }) => key === undefined || key === addr.key) ?? [];
-    const paths = new Map(needs.map(({ steps }) => pathOf(steps!)).map((path) => [JSON.stringify(path), path]));
-    return [...paths.values()].map((path) => ({ resource: id, path }));
-  });
+  if (byResource.size === 0) return [];
+  const resources = new Map([...changes, ...drift].map(({ addr }) => [formatResource(addr), addr]));
+  return [...resources].flatMap(([resource, addr]) =>
+    Array.from(byResource.get(formatConfigResource(addr))?.values() ?? [], ({ key, path }) => ({
+      resource: resource + formatKey(key),
+      path,
+    })),
+  );
 }

@@ -34,8 +34,11 @@ function refresh(
   object: ProviderObject,
   deposed?: string,
 ): Promise<ProviderObject> {
-  return announced(engine, { activity: 'refresh', addr: site.addr, deposed, name: nameOf(object.value) }, () =>
-    readObject(site, object),
+  return announced(
+    engine,
+    { activity: 'refresh', addr: site.addr, deposed, name: nameOf(object.value) },
+    () => readObject(site, object),
+    ({ value }) => nameOf(value),
   );
 }
 

@@ -109,6 +109,9 @@ test('plans, states, outputs, graphs, schemas and events read as in Terraform', 
   for (const key of Object.keys(theirs.plan).filter((each) => !['timestamp', 'relevant_attributes'].includes(each))) {
     assert.deepEqual(ours.plan[key], theirs.plan[key], key);
   }
+  assert.deepEqual(sorted(ours.plan.relevant_attributes), sorted(theirs.plan.relevant_attributes));
+  assert.match((await ordo('explain', 'data.local_file.d', 'ours')).stdout, /will be read during apply/);
+  assert.match((await ordo('explain', 'local_file.f', 'ours')).stdout, /deleted outside ordo/);
   const facts = ({ events }) =>
     sorted(events.map(({ type, hook, change, changes, outputs }) => [type, hook, change, changes, outputs]));
   assert.deepEqual(facts(ours), facts(theirs));

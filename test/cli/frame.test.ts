@@ -97,6 +97,15 @@ describe('the command line', { concurrency: 2 }, () => {
     assert.equal((await project.ordo('state', 'list')).stdout, 'terraform_data.gate\n');
   });
 
+  test('a second interrupt exits at once', posix, async (t) => {
+    const job = await atGate(folder(t, GATED));
+    job.child.kill('SIGINT');
+    await until(() => job.stdout.includes('Interrupt received'));
+    job.child.kill('SIGINT');
+    assert.equal((await job.done).status, 1);
+    assert.match(job.stderr, /Two interrupts received/);
+  });
+
   test('a reader that goes away does not end the apply', posix, async (t) => {
     const project = folder(t, GATED);
     const job = await atGate(project);

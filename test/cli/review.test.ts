@@ -29,6 +29,30 @@ describe('reviewing a plan', { concurrency: 2 }, () => {
     );
   });
 
+  test('a plan shows the value that an object takes on the way', async (t) => {
+    const { ordo } = folder(t, {
+      'main.tf': `
+variable "slots" {
+  type    = list(number)
+  default = [1, 2]
+}
+resource "terraform_data" "a" {
+  count = 2
+  input = { slot = var.slots[count.index] }
+}`,
+      'slots.ordo.hcl': `
+claim "slot" {
+  type = terraform_data
+  key  = [self.input.slot]
+  spare { input = { slot = [99] } }
+}`,
+    });
+    await ordo('apply', '-auto-approve');
+    const { stdout } = await ordo('apply', '-auto-approve', '-var=slots=[2,1]');
+    assert.match(stdout, /# On the way \(spare\):\n +~ input = \{\n +~ slot = \d -> 99\n/);
+    assert.match(stdout, /1\. update \S+ \(to step aside\)\n +2\. update \S+\n +3\. update /);
+  });
+
   test('explain follows a replacement through a module, and passes over what stays', async (t) => {
     const { ordo } = folder(t, {
       'main.tf': `
@@ -38,6 +62,7 @@ module "app" {
   source   = "./app"
   settings = { image = var.image, other = var.unrelated }
 }
+resource "terraform_data" "key" { input = sensitive(var.image) }
 resource "terraform_data" "steady" { input = var.unrelated }
 resource "terraform_data" "dns" { input = "\${module.app.id}.\${terraform_data.steady.id}" }`,
       'app/main.tf': `
@@ -53,6 +78,10 @@ output "id" { value = terraform_data.server.id }`,
     );
     assert.match(stdout, /after create module\.app\.terraform_data\.server: .*needs a value/);
     assert.doesNotMatch(stdout, /unrelated|steady/);
-    assert.match((await ordo.try('explain', 'terraform_data.dsn')).stderr, /Did you mean "terraform_data\.dns"/);
+    assert.match(
+      (await ordo('explain', '-var=image=v2', 'terraform_data.key')).stdout,
+      /\(sensitive value\).*\n.* var\.image\n/,
+    );
+    assert.match((await ordo.try('explain', 'terraform_data.dsn')).stderr, /Did you mean\s"terraform_data\.dns"/);
   });
 });

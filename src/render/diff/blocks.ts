@@ -2,7 +2,7 @@ import type { BlockSchema, Nesting } from '../../schema/index.js';
 import { compareStrings, SENSITIVE, transform, type Value, walk, withMarks } from '../../value/index.js';
 import { cleanLine, quoted } from '../text.js';
 import { forcesNote, gutter, hiddenNote, inside, type Place } from './layout.js';
-import { editOf, entriesOf, isSensitive, itemsOf, type Pair, pairEntries, unlessNull } from './pairs.js';
+import { alike, editOf, entriesOf, isSensitive, itemsOf, type Pair, pairEntries, unlessNull } from './pairs.js';
 import { type Member, memberRows, pairItems } from './values.js';
 
 /** One of the blocks of a type. */
@@ -50,7 +50,7 @@ function occurrences(nesting: Nesting, pair: Pair, place: Place): Occurrence[] {
   if (nesting === 'map') return pairEntries(pair).map(([label, each]) => ({ pair: each, place: within(label), label }));
   return pairItems(pair, place).map((each, i) => ({
     pair: each,
-    place: nesting === 'set' ? { ...within(), unfolded: true } : within(i),
+    place: nesting === 'set' ? { ...within(), unfolded: place.unfolded || !alike(each) } : within(i),
   }));
 }
 

@@ -55,6 +55,21 @@ export function pairEntries({ before, after }: Pair): [string, Pair][] {
   return keys.map((key) => [key, { before: old.get(key), after: fresh.get(key) }]);
 }
 
+function isBlank(value: Value | undefined): boolean {
+  if (!value || value.kind === 'null') return true;
+  if (value.kind === 'string') return value.value === '';
+  return ('items' in value && value.items.length === 0) || ('entries' in value && value.entries.size === 0);
+}
+
+/** Whether the two differ at most as null does from empty, between which older providers waver. */
+export function alike(pair: Pair): boolean {
+  const { before, after } = pair;
+  if (isBlank(before) || isBlank(after)) return isBlank(before) && isBlank(after);
+  if ('entries' in before! && 'entries' in after!) return pairEntries(pair).every(([, entry]) => alike(entry));
+  if ('items' in before! && 'items' in after!) return pairByIndex(before.items, after.items).every(alike);
+  return sameValue(before!, after!);
+}
+
 export function pairByIndex<T>(before: readonly T[], after: readonly T[]): Pair<T>[] {
   return Array.from({ length: Math.max(before.length, after.length) }, (_, i) => ({
     before: before[i],
@@ -111,10 +126,9 @@ export function pairList(before: readonly Value[], after: readonly Value[]): Pai
 
 /** The share of the attributes that are set and known on which two objects agree. */
 function likeness(before: Value, after: Value): number {
-  const isEmpty = (value?: Value): boolean => !unlessNull(value) || ('items' in value! && value.items.length === 0);
   const telling = pairEntries({ before, after })
     .map(([, pair]) => pair)
-    .filter((pair) => pair.after?.kind !== 'unknown' && !(isEmpty(pair.before) && isEmpty(pair.after)));
+    .filter((pair) => pair.after?.kind !== 'unknown' && !(isBlank(pair.before) && isBlank(pair.after)));
   return telling.filter((pair) => editOf(pair) === 'same').length / (telling.length || 1);
 }
 

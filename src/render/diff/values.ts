@@ -2,6 +2,7 @@ import { formatNumber, impliedValue, parseJson, sameValue, type Value } from '..
 import { clean, quoted } from '../text.js';
 import { fold, forcesNote, gutter, hiddenNote, inside, type Place } from './layout.js';
 import {
+  alike,
   type Edit,
   editOf,
   isSensitive,
@@ -95,7 +96,7 @@ function sequenceDiff(pair: Pair, place: Place): string {
   const edits = pairs.map(editOf);
   const rows = fold(edits, { place: inside(place), context: isSet ? 0 : 1, noun: 'element' }, (i) => {
     // Nothing but its content identifies an element of a set.
-    const inner = isSet ? { ...inside(place), unfolded: true } : inside(place, i);
+    const inner = isSet ? { ...inside(place), unfolded: !alike(pairs[i]!) } : inside(place, i);
     return gutter(inner, edits[i]) + valueDiff(pairs[i]!, inner, ',');
   });
   return `[${forcesNote(place, isSet)}${rows}${gutter(place)}]`;

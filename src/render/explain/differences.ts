@@ -1,4 +1,7 @@
+import type { Change } from '../../plan/plan.js';
+import { sensitivePaths } from '../../schema/index.js';
 import { formatPath, type Path, type Value } from '../../value/index.js';
+import { markEchoes } from '../diff/blocks.js';
 import { editOf, entriesOf, isSensitive, itemsOf, type Pair, pairEntries, unlessNull } from '../diff/pairs.js';
 import { scalarText } from '../diff/values.js';
 import { cleanLine, count } from '../text.js';
@@ -11,7 +14,7 @@ export interface Difference extends Pair {
 const MAX_BRIEF = 50;
 
 /** The smallest parts that differ. A secret, a set, and a list that changes its length each count as one part. */
-export function differencesIn({ before, after }: Pair, path: Path = []): Difference[] {
+function differencesIn({ before, after }: Pair, path: Path = []): Difference[] {
   const pair = { before: unlessNull(before), after: unlessNull(after) };
   if (editOf(pair) === 'same') return [];
   if (before && after && before.kind === after.kind && !isSensitive(before) && !isSensitive(after)) {
@@ -26,6 +29,18 @@ export function differencesIn({ before, after }: Pair, path: Path = []): Differe
     }
   }
   return [{ path, ...pair }];
+}
+
+export function differencesOf(change: Change): Difference[] {
+  return differencesIn(markEchoes(change.schema.block, change));
+}
+
+/** Whether the part is a secret, or lies in an attribute or a block that its provider says holds one. */
+export function touchesSecret({ schema, after: whole }: Change, { path, before, after }: Difference): boolean {
+  return (
+    Boolean(before?.deepMarks || after?.deepMarks) ||
+    sensitivePaths(schema.block, whole).some(([name]) => name === path[0])
+  );
 }
 
 export function routeAlong(path: Path): Route {

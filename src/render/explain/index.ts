@@ -6,18 +6,20 @@ import { headline, isShown } from '../plan/change.js';
 import { describeEdge, describeStep, type Placement, placementsIn } from '../schedule.js';
 import type { Style } from '../style.js';
 import { cleanLine, wrap } from '../text.js';
-import { type Cause, causesIn } from './causes.js';
+import type { Cause } from './cause.js';
+import { causesIn } from './trace.js';
 
 const MAX_OBJECTS = 10;
 const MIN_COLUMNS = 60;
 
 function tree(causes: readonly Cause[], margin: string, style: Style): string[] {
-  return causes.flatMap(({ text, because = [] }, i) => {
+  return causes.flatMap(({ text, value, because = [] }, i) => {
     const last = i === causes.length - 1;
     const [branch, below] = [margin + (last ? '└─ ' : '├─ '), margin + (last ? '   ' : '│  ')];
-    const lines = wrap(cleanLine(text), Math.max(MIN_COLUMNS, style.width - below.length - 2)).map(
-      (line, row) => style.dim(row === 0 ? branch : `${below}  `) + line,
-    );
+    const lines = wrap(
+      cleanLine(value ? `${text} is ${value}` : text),
+      Math.max(MIN_COLUMNS, style.width - below.length - 2),
+    ).map((line, row) => style.dim(row === 0 ? branch : `${below}  `) + line);
     return [...lines, ...tree(because, below, style)];
   });
 }

@@ -38,7 +38,7 @@ ${block(
 ${block('Changes to outputs', [renderOutputChanges(plan, PAINT)])}
 ${block(
   'Warnings',
-  plan.warnings.map((warning) => renderDiagnostic(warning, PLAIN).trim()),
+  plan.warnings.map((warning) => renderDiagnostic({ ...warning, range: undefined }, PLAIN).trim()),
 )}
 <p class="dim">Choose a step or a change to see its differences.</p></section>`;
 }

@@ -4,7 +4,7 @@ import type { Decision, Interim } from '../../order/schedule.js';
 import type { Change, Plan } from '../../plan/plan.js';
 import { applyMarks, markedPaths, setPath } from '../../value/index.js';
 import { blockRows, markEchoes } from '../diff/blocks.js';
-import { editOf, type Pair, pairEntries, unlessNull } from '../diff/pairs.js';
+import { alike, pairEntries, unlessNull } from '../diff/pairs.js';
 import { formatOutput } from '../outputs.js';
 import { describeRule } from '../schedule.js';
 import { blockHeader } from '../state.js';
@@ -48,13 +48,6 @@ export function isShown(change: Change): boolean {
 /** Outside a refresh-only plan, a move is a change and not drift. */
 export function reportedDrift({ drift, mode }: Plan): Change[] {
   return drift.filter(({ action }) => action !== 'no-op' || mode === 'refresh-only');
-}
-
-/** The names of the attributes and blocks that differ. */
-export function changedNames({ before, after }: Pair): string[] {
-  return pairEntries({ before, after })
-    .filter(([, pair]) => editOf({ before: unlessNull(pair.before), after: unlessNull(pair.after) }) !== 'same')
-    .map(([name]) => name);
 }
 
 /** Three columns wide. */
@@ -126,6 +119,7 @@ export function remarksOn(change: Change, drift: Change | undefined): string[] {
   const source = importing?.identity
     ? formatOutput(importing.identity).replace(/\n */g, ' ')
     : quoted(importing?.id ?? '');
+  const drifted = drift?.action === 'update' ? pairEntries(drift).filter(([, pair]) => !alike(pair)) : [];
   const remarks = [
     reasonText(change),
     change.deposed && 'left over from a replacement that did not finish',
@@ -134,7 +128,7 @@ export function remarksOn(change: Change, drift: Change | undefined): string[] {
     importing && action === 'replace' && 'warning: this destroys the imported object',
     change.generatedConfig && 'config will be generated',
     drift?.action === 'delete' && 'it was deleted outside ordo',
-    drift?.action === 'update' && `changed outside ordo: ${changedNames(drift).join(', ')}`,
+    drifted.length > 0 && `changed outside ordo: ${drifted.map(([name]) => name).join(', ')}`,
   ];
   return remarks.filter((remark) => typeof remark === 'string').map(cleanLine);
 }

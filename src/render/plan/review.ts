@@ -26,9 +26,9 @@ export function totalsOf({ changes }: Plan): Totals {
   const having = (...actions: Change['action'][]): number =>
     changes.filter(({ action }) => actions.includes(action)).length;
   return {
-    import: changes.filter((change) => change.importing).length,
     add: having('create', 'replace'),
     change: having('update'),
+    import: changes.filter((change) => change.importing).length,
     remove: having('delete', 'replace'),
   };
 }

@@ -4,29 +4,23 @@ import { type Config, configAt, type Repetition, type Resource, resolveReference
 import { placeOf, type Range } from '../../diag/index.js';
 import type { Expr } from '../../hcl/index.js';
 import type { Change, Plan } from '../../plan/plan.js';
-import type { Value } from '../../value/index.js';
-import { markEchoes } from '../diff/blocks.js';
-import { entriesOf, isSensitive, itemsOf } from '../diff/pairs.js';
+import { alike } from '../diff/pairs.js';
 import { type Circumstances, circumstancesIn, headline, remarksOn } from '../plan/change.js';
 import { decisionText } from '../plan/review.js';
 import { describeRule } from '../schedule.js';
 import { PLAIN } from '../style.js';
 import { formatVariable } from '../syntax.js';
+import { type Cause, rootVariable, withoutValues } from './cause.js';
 import {
-  brief,
   type Difference,
   describeDifference,
-  differencesIn,
+  differencesOf,
   nameOf,
   overlaps,
   routeAlong,
+  touchesSecret,
 } from './differences.js';
 import { type Route, routeOf, settingIn, type Use, usesIn } from './uses.js';
-
-export interface Cause {
-  readonly text: string;
-  readonly because?: readonly Cause[];
-}
 
 interface Search {
   readonly plan: Plan;
@@ -71,18 +65,6 @@ function through(search: Search, name: string, expr: Expr, site: Site, route: Ro
   });
 }
 
-function rootVariable({ plan }: Search, name: string, sensitive: boolean, route: Route): Cause {
-  let value: Value | undefined = plan.variables.get(name);
-  let text = `var.${name}`;
-  for (const step of route) {
-    const part =
-      typeof step === 'number' ? itemsOf(value)[step] : step === undefined ? undefined : entriesOf(value).get(step);
-    if (!part || sensitive || isSensitive(value)) break;
-    [value, text] = [part, typeof step === 'number' ? `${text}[${step}]` : `${text}.${step}`];
-  }
-  return { text: `${text} is ${!value ? '(ephemeral value)' : sensitive ? '(sensitive value)' : brief(value)}` };
-}
-
 function upstream(search: Search, site: Site, resource: Resource, route: Route): Cause[] {
   const keyed = resource.repetition && resource.repetition.kind !== 'enabled';
   const [key, inner] = keyed ? [route[0], route.slice(1)] : [undefined, route];
@@ -117,7 +99,7 @@ function followOne(search: Search, site: Site, { variable, route: beyond }: Use)
     case 'local':
       return through(search, name, reference.local.expr, { config, module, depth }, route);
     case 'variable': {
-      if (!config.caller) return [rootVariable(search, reference.variable.name, reference.variable.sensitive, route)];
+      if (!config.caller) return [rootVariable(search.plan, reference.variable, route)];
       const { config: outer, call } = config.caller;
       const input = call.inputs.get(reference.variable.name);
       const caller = {
@@ -164,8 +146,9 @@ function blockOf({ root }: Search, { addr }: Change, depth: number): { resource:
   );
 }
 
-function differencesOf(change: Change | undefined): Difference[] {
-  return change ? differencesIn(markEchoes(change.schema.block, change)) : [];
+function driftOf(search: Search, { id }: Change): Difference[] {
+  const { drift } = search.circumstances(id);
+  return drift ? differencesOf(drift).filter((difference) => !alike(difference)) : [];
 }
 
 /** Undefined if it is the provider, and not the configuration, that makes this difference. */
@@ -173,16 +156,15 @@ function attributeCauses(search: Search, change: Change, difference: Difference,
   const route = routeAlong(difference.path);
   const block = blockOf(search, change, depth);
   const setting = block && settingIn(block.resource.body, change.schema.block, route);
-  const drifted = differencesOf(search.circumstances(change.id).drift).filter(({ path }) =>
-    overlaps(routeAlong(path), route),
-  );
+  const drifted = driftOf(search, change).filter(({ path }) => overlaps(routeAlong(path), route));
   const text = describeDifference(difference) + (setting ? at(setting.range) : '');
   const drift =
     drifted.length > 0
       ? [{ text: `${drifted.map(({ path }) => nameOf(path)).join(', ')} was changed outside ordo` }]
       : [];
   if (!setting && difference.after?.known === false) return undefined;
-  const referred = setting ? follow(search, block!.site, setting.uses) : [];
+  const found = setting ? follow(search, block!.site, setting.uses) : [];
+  const referred = touchesSecret(change, difference) ? withoutValues(found) : found;
   const own = setting
     ? 'the configuration sets it so'
     : difference.after
@@ -253,11 +235,11 @@ function wholeChange(search: Search, change: Change, depth: number): Cause[] {
 function changeIn(search: Search, change: Change, route: Route, depth: number): Cause[] {
   if (change.action === 'create' || change.action === 'delete' || change.action === 'read')
     return wholeChange(search, change, depth);
-  const touching = (of: Change | undefined): Difference[] =>
-    differencesOf(of).filter(({ path }) => overlaps(routeAlong(path), route));
-  const planned = touching(change);
+  const touching = (all: readonly Difference[]): Difference[] =>
+    all.filter(({ path }) => overlaps(routeAlong(path), route));
+  const planned = touching(differencesOf(change));
   if (planned.length === 0) {
-    return touching(search.circumstances(change.id).drift).map(({ path }) => ({
+    return touching(driftOf(search, change)).map(({ path }) => ({
       text: `${change.id}.${nameOf(path)} was changed outside ordo`,
     }));
   }
