@@ -50,12 +50,16 @@ async function syncFolder(path: string): Promise<void> {
   await folder.close();
 }
 
+export function draftOf(path: string): string {
+  return `${path}.tmp`;
+}
+
 /** Puts a whole owner-only file in place, or leaves what was there. Not for a file that anyone locks. */
 export async function writeDurably(path: string, content: string | Uint8Array): Promise<void> {
   const existing = await ifPresent(fs.stat(path));
   // A device such as /dev/null must be written to, not replaced.
   if (existing && !existing.isFile()) return fs.writeFile(path, content);
-  const draft = `${path}.tmp`;
+  const draft = draftOf(path);
   await fs.mkdir(dirname(path), { recursive: true });
   await ifPresent(fs.unlink(draft));
   try {

@@ -52,7 +52,14 @@ export function backendOn(storage: Storage, context: BackendContext): Backend {
 
     async createWorkspace(name, options) {
       checkNewWorkspaceName(name);
-      if ((await workspaces()).includes(name)) fail(`Workspace "${name}" already exists`);
+      const names = await workspaces();
+      if (names.includes(name)) fail(`Workspace "${name}" already exists`);
+      const twin = names.find((other) => other.toLowerCase() === name.toLowerCase());
+      if (twin)
+        fail(
+          `Workspace "${twin}" already exists`,
+          'Windows and macOS cannot keep apart names that differ only in case.',
+        );
       const slot = slotOf(name, options);
       if (slot.create) return explained('Failed to create the workspace', name, () => slot.create!());
       const handle = await openSlot(slot, context, { operation: 'workspace-new', ...options });

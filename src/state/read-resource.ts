@@ -9,6 +9,7 @@ import {
   parseProvider,
   TERRAFORM_REGISTRY,
 } from '../addr/index.js';
+import { fail } from '../diag/index.js';
 import type { Path } from '../value/index.js';
 import { Fields, isCount, isString, isStringList } from './fields.js';
 import { objectOf, type StoredInstance, type StoredObject, type UnknownFields, withObject } from './model.js';
@@ -79,6 +80,9 @@ export class ResourceReader {
   private provider(fields: Fields): ProviderAddr | undefined {
     const text = fields.string('provider');
     if (!text) return undefined;
+    if (/^[^[]*provider\["[^"]+"\]\.[\w-]+\[/.test(text)) {
+      fail('Unsupported state', `The state uses ${text}, and ordo does not support OpenTofu's for_each on a provider.`);
+    }
     const parse = (): ProviderAddr =>
       parseProvider(text) ??
       parseLegacyProvider(text) ??

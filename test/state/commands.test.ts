@@ -131,6 +131,7 @@ test('workspaces keep their states apart, in the layout of the peers', needsLab(
   await tofu('workspace', 'select', 'side');
   await tofu('plan', '-detailed-exitcode');
   await refused(ordo.try('workspace', 'new', 'side'), /already exists/);
+  await refused(ordo.try('workspace', 'new', 'Side'), /differ only in case/);
   await refused(ordo.try('workspace', 'delete', 'side'), /active workspace/);
   await refused(ordo.try('workspace', 'delete', 'default'), /default workspace/);
   await refused(ordo.try('workspace', 'select', 'sid'), /doesn't exist.*Did you mean "side"/);

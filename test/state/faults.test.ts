@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { withState } from '../../src/api/backend.js';
+import { contextOf } from '../../src/api/context.js';
 import { DiagnosticError } from '../../src/diag/index.js';
 import { openProject } from '../../src/index.js';
 import { startCloud, thing } from '../support/cloud.js';
@@ -39,6 +41,16 @@ async function apply(project) {
 
 const idsIn = (text) => new Set(text?.match(/id-\d+/g));
 
+/** Takes the lock as the next run would, sees what a peer would then see, and goes through an apply with no steps. */
+function recover(dir) {
+  return withState(contextOf({ dir, env: {} }), { operation: 'OperationTypeApply' }, async (handle) => {
+    const text = readFileSync(join(dir, STATE), 'utf8');
+    await handle.save((await handle.record(handle.state)).state);
+    const recorded = idsIn(text && JSON.stringify(JSON.parse(text)));
+    return { warnings: handle.warnings.map(({ summary }) => summary), recorded };
+  });
+}
+
 /** Calls `trial(at)` for each operation in turn, until one runs through untouched. Resolves to those that were struck. */
 async function eachOperation(dir, trial) {
   const struck = [];
@@ -56,9 +68,7 @@ for (const fault of FAULTS) {
     test(`${fault} at each file operation of a ${first ? 'first' : 'later'} apply loses no object`, async (t) => {
       const cloud = await startCloud(t);
       const { dir, write, read } = folder(t);
-      let warnings = [];
-      const onEvent = (event) => event.type === 'warning' && warnings.push(event.diagnostic.summary);
-      const project = openProject({ dir, env: cloud.env, onEvent });
+      const project = openProject({ dir, env: cloud.env });
       write({ 'main.tf': BEFORE });
       if (!first) await apply(project);
       const start = {
@@ -80,16 +90,13 @@ for (const fault of FAULTS) {
         if (complete) assert.deepEqual(idsIn(read(STATE)), new Set(cloud.objects.keys()), where);
         if (!first) assert.notEqual(read(STATE), '', `a peer would see no state after ${where}`);
 
-        warnings = [];
         const seenByReaders = await project.pullState();
-        await (await project.plan({})).close();
-        const recorded = idsIn(existsSync(join(dir, STATE)) ? JSON.stringify(JSON.parse(read(STATE))) : '');
+        const { warnings, recorded } = await recover(dir);
         assert.deepEqual(idsIn(seenByReaders), recorded, where);
         for (const [id, { name }] of cloud.objects) {
           const named = warnings.includes(`The create of cloud_thing.${name.split('-')[0]} was interrupted`);
           assert.ok(recorded.has(id) || named, `${name} is lost after ${where}`);
         }
-        assert.ok(await apply(project), where);
         assert.deepEqual(
           readdirSync(dir).filter((name) => /journal|pending|lock/.test(name)),
           [],
@@ -97,7 +104,7 @@ for (const fault of FAULTS) {
         );
         return operation;
       });
-      for (const expected of [`truncate ${STATE}`, `datasync ${STATE}.journal`, `writeSync ${STATE}.journal`]) {
+      for (const expected of [`write ${STATE}`, `writeFile ${STATE}.pending.tmp`, `writeSync ${STATE}.journal`]) {
         assert.ok(struck.includes(expected), `${expected} is not among ${struck}`);
       }
       t.diagnostic(`${struck.length} operations`);
@@ -120,7 +127,7 @@ for (const fault of FAULTS) {
       assert.deepEqual(await project.listWorkspaces(), ['default'], operation);
       return operation;
     });
-    assert.ok(struck.includes(`unlink ${path}`), String(struck));
+    assert.ok(struck.includes(`write ${path}`), String(struck));
     t.diagnostic(`${struck.length} operations`);
   });
 }

@@ -10,9 +10,22 @@ import { syncBuiltinESMExports } from 'node:module';
  */
 export const FAULTS = ['error', 'full', 'kill', 'power'] as const;
 
-const ON_PATHS = ['open', 'readFile', 'writeFile', 'rename', 'unlink', 'rm', 'rmdir', 'mkdir', 'readdir', 'stat', 'lstat'];
+const ON_PATHS = [
+  'open',
+  'readFile',
+  'writeFile',
+  'rename',
+  'unlink',
+  'rm',
+  'rmdir',
+  'mkdir',
+  'readdir',
+  'stat',
+  'lstat',
+];
 const ON_HANDLES = ['read', 'write', 'writeFile', 'truncate', 'sync', 'datasync', 'stat'];
 const WRITES = ['write', 'writeFile', 'writeSync'];
+const READS = ['read', 'readFile', 'readdir', 'stat', 'lstat'];
 const real = { promises: { ...fs.promises }, writeSync: fs.writeSync };
 
 const half = (data) => Buffer.from(data).subarray(0, Buffer.byteLength(data) >> 1);
@@ -26,9 +39,11 @@ export async function withFault(dir, fault, at, action): Promise<string | undefi
   let struck: string | undefined;
 
   function check(operation, path, writeHalf) {
-    const now = count++ === at;
-    if (now) struck = `${operation} ${path.slice(dir.length + 1)}`;
     const needsSpace = WRITES.includes(operation) || operation === 'mkdir';
+    // A cut at a read is the same as one at the next change, so only operations that can tell are numbered.
+    const matters = fault === 'error' || (fault === 'full' ? needsSpace : !READS.includes(operation));
+    const now = matters && count++ === at;
+    if (now) struck = `${operation} ${path.slice(dir.length + 1)}`;
     const fails = { error: now, full: struck && needsSpace, kill: struck, power: struck }[fault];
     if (!fails) return;
     if (now && WRITES.includes(operation)) writeHalf();

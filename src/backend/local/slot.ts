@@ -3,7 +3,7 @@ import type { FileHandle } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { codeOf } from '../../diag/index.js';
 import type { LockInfo, OpenOptions } from '../backend.js';
-import { ifPresent, OWNER_ONLY, quietly, shownPath, writeDurably } from '../files.js';
+import { draftOf, ifPresent, OWNER_ONLY, quietly, shownPath, writeDurably } from '../files.js';
 import { describeHolder, parseLockInfo } from '../lock.js';
 import type { LockAttempt, Slot } from '../storage.js';
 import { isTornCopy, overwrite, readAll, unlinkLocked } from './content.js';
@@ -66,6 +66,8 @@ export class LocalSlot implements Slot {
         if (!this.file) await file.close();
       }
       await this.announce({ ...info, Info: this.unused ? NEW_FILE : info.Info }, 'w');
+      // A run that was killed may have left part of a state, secrets and all.
+      await quietly(fs.unlink(draftOf(this.pendingPath)));
       return { locked: true };
     }
     return { locked: false, holder: await this.holder() };
@@ -166,7 +168,7 @@ export class LocalSlot implements Slot {
 
   /** The record only informs, so a full disk must not stop the run that would recover from it. */
   private async announce(info: LockInfo, flag: 'w' | 'wx'): Promise<void> {
-    const draft = flag === 'w' ? `${this.infoPath}.tmp` : this.infoPath;
+    const draft = flag === 'w' ? draftOf(this.infoPath) : this.infoPath;
     const written = fs.writeFile(draft, JSON.stringify(info), { flag, mode: OWNER_ONLY });
     await quietly(flag === 'w' ? written.then(() => fs.rename(draft, this.infoPath)) : written);
   }

@@ -1,0 +1,69 @@
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { folder } from '../../test/support/folder.js';
+import { instance, stateOf } from '../../test/support/states.js';
+import { openSlot } from './handle.js';
+
+/** A store in memory, which refuses writes while `down` is set. */
+function store(t) {
+  const { dir, read } = folder(t);
+  const remote = { text: undefined, down: false, refused: 0 };
+  const slot = {
+    name: 'memory',
+    journalPath: join(dir, 'journal'),
+    lock: async () => ({ locked: true }),
+    read: async () => remote.text && Buffer.from(remote.text),
+    async write(text) {
+      if (remote.down) throw new Error(`refusal ${++remote.refused}`);
+      remote.text = text;
+    },
+    close: async () => {},
+  };
+  const open = () => openSlot(slot, { dir, dataDir: dir, env: {}, pid: 1 }, { operation: 'test' });
+  return { remote, open, read, journalPath: slot.journalPath };
+}
+
+const create = (address) => ({ address, action: 'create' });
+
+test('the lineage is fixed at the first write, and the serial rises only with the content', async (t) => {
+  const { remote, open } = store(t);
+  const saved = async (addresses) => {
+    await (await open()).save(stateOf(addresses, { lineage: 'ignored', serial: 99 }));
+    const { lineage, serial } = JSON.parse(remote.text);
+    return [lineage, serial];
+  };
+  const [lineage, serial] = await saved(['t.a']);
+  assert.match(`${lineage} ${serial}`, /^[\da-f-]{36} 1$/);
+  assert.deepEqual(await saved(['t.a']), [lineage, 1]);
+  assert.deepEqual(await saved(['t.a', 't.b']), [lineage, 2]);
+});
+
+test('an apply stops when snapshots keep failing, and its results wait for the store to return', async (t) => {
+  const { remote, open, read, journalPath } = store(t);
+  t.mock.timers.enable({ apis: ['setTimeout'] });
+  const handle = await open();
+  const recorder = await handle.record(handle.state);
+  const running = create('t.b');
+  await recorder.begin(running);
+  await recorder.record('t.a', instance('t.a'));
+  remote.down = true;
+  while (remote.refused < 3) {
+    t.mock.timers.tick(2000);
+    await nextTurn();
+  }
+  await assert.rejects(recorder.begin(create('t.c')), /refusal 3/);
+  await recorder.record('t.b', instance('t.b'), running);
+  await assert.rejects(handle.save(recorder.state), /journal holds every change.*errored.tfstate/);
+  assert.equal(JSON.parse(read('errored.tfstate')).resources.length, 2);
+
+  const whileDown = await open();
+  assert.match(whileDown.warnings.at(-1).summary, /not saved yet/);
+  remote.down = false;
+  const recovered = await open();
+  assert.deepEqual(recovered.state, whileDown.state);
+  assert.deepEqual([...(await open()).state.instances.keys()], ['t.a', 't.b']);
+  assert.ok(!existsSync(journalPath));
+});
