@@ -6,7 +6,7 @@ import { type Basis, demand } from './graph.js';
 import { type Hold, holdSentence } from './holds.js';
 import type { Releases } from './release.js';
 import { linkReason, rulesOf, type Situation } from './situation.js';
-import type { Timeline, Timelines } from './timeline.js';
+import { type Timeline, withContainers } from './timeline.js';
 
 function isNew({ object }: Timeline): boolean {
   return object.action === 'create' || object.action === 'replace';
@@ -45,18 +45,6 @@ export function addCreateOrder(situation: Situation, { graph, timelines }: Basel
   }
 }
 
-/** The deletes that really end an object: its own, or those of the containers that it goes with. */
-function endsOf(timelines: Timelines, id: string): number[] {
-  const ends: number[] = [];
-  const reached = new Set([id]);
-  for (const next of reached) {
-    const { shape, remove } = timelines.get(next)!;
-    if (!shape.sweptBy) ends.push(remove!);
-    for (const container of shape.sweptBy ?? []) reached.add(container.id);
-  }
-  return ends;
-}
-
 function addHold({ graph, timelines }: Baseline, choices: Choices, releases: Releases, hold: Hold): void {
   const [source, target] = [timelines.get(hold.source.id)!, timelines.get(hold.target.id)!];
   const reason = linkReason(hold.link, holdSentence(hold));
@@ -76,7 +64,9 @@ function addHold({ graph, timelines }: Baseline, choices: Choices, releases: Rel
     return;
   }
   const letGo = way === 'detach' ? source.interims[0]! : (source.remove ?? source.write!);
-  for (const end of endsOf(timelines, hold.target.id)) demand(graph, letGo, end, reason, basis);
+  // A target that goes with a container ends with that container's delete.
+  for (const { shape, remove } of withContainers(timelines, target))
+    if (!shape.sweptBy) demand(graph, letGo, remove!, reason, basis);
   if (releases.hurried.has(hold.target.id) && hold.source.action === 'replace' && hold.successor === hold.target) {
     const downtime: Basis = { kind: 'downtime', object: hold.target.id };
     demand(graph, target.write!, source.remove!, reason, downtime);

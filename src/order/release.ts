@@ -21,16 +21,15 @@ export interface Releases {
   readonly problems: Problem[];
 }
 
-/** Whether the source's own update cannot come before the target's delete as things stand. */
-export function isStuck({ source, target, stays, successor }: Hold): boolean {
-  return !isEnding(source) && (stays || (successor === target && !deletesLast(target)));
-}
-
 /** The ways to try, in order. */
-export function waysOf(hold: Hold): readonly Way[] {
-  if (isEnding(hold.source)) return ['first'];
-  const release: readonly Release[] = hold.doubtful ? [] : (hold.link.rule.holds?.release ?? ['replace']);
-  return isStuck(hold) ? release : ['first', ...release];
+export function waysOf(
+  { link, source, target, stays, successor, doubtful }: Hold,
+  { createFirst }: Releases,
+): readonly Way[] {
+  if (isEnding(source)) return ['first'];
+  const release: readonly Release[] = doubtful ? [] : (link.rule.holds?.release ?? ['replace']);
+  const overlap = deletesLast(target) || (link.rule.contained && createFirst.has(target.id));
+  return stays || (successor === target && !overlap) ? release : ['first', ...release];
 }
 
 export function whyNotCreateFirst(situation: Situation, choices: Choices, { target, stays }: Hold): string | undefined {
@@ -78,14 +77,17 @@ function createFirst(releases: Releases, hold: Hold): void {
 function wayOutOf({ source, target, stays, link }: Hold): string {
   if (source.excluded) return `Include ${source.id} in this plan.`;
   if (link.rule.contained)
-    return `Keep ${target.id} as it is, or let ${source.id} be replaced: plan with -replace='${source.id}'.`;
+    return `Keep ${target.id} as it is, or lift what keeps ${source.id} from being replaced with it.`;
   const alongside = `If the old and the new ${target.id} can exist together${stays ? ' under different names' : ''}, give it create_before_destroy.`;
   return `First apply a configuration in which ${source.id} does not use ${target.id}. ${target.action === 'replace' ? alongside : ''}`.trim();
 }
 
 function release(situation: Situation, choices: Choices, releases: Releases, hold: Hold): void {
+  const stranded = strandedProblem(hold);
+  if (stranded) releases.problems.push(stranded);
+  if (stranded || !hold.present) return;
   const notes: string[] = [];
-  for (const way of waysOf(hold)) {
+  for (const way of waysOf(hold, releases)) {
     const why = take(situation, choices, releases, hold, way);
     if (why === undefined) return void releases.ways.set(hold.id, way);
     if (way !== 'first') notes.push(`${way}: ${why}.`);
@@ -93,19 +95,23 @@ function release(situation: Situation, choices: Choices, releases: Releases, hol
   if (!hold.doubtful) releases.problems.push(holdProblem(hold, wayOutOf(hold), notes));
 }
 
+/** Where the holder is replaced too, it is down for less time if the new target is ready and the old one goes last. */
+function hurry(situation: Situation, choices: Choices, releases: Releases, hold: Hold): void {
+  const { target, successor } = hold;
+  if (successor !== target || chosen(choices, 'unhurried', target.id) || whyNotCreateFirst(situation, choices, hold))
+    return;
+  createFirst(releases, hold);
+  releases.hurried.add(target.id);
+}
+
 /** Replaced contents go with their container, so that they are still there if its delete fails. */
-function isSwept(
-  { mode }: Situation,
-  choices: Choices,
-  releases: Releases,
-  { link, source, successor }: Hold,
-): boolean {
+function isSwept({ mode }: Situation, choices: Choices, releases: Releases, { source, successor }: Hold): boolean {
   const ownWay =
     source.pinned ||
     deletesLast(source) ||
     releases.createFirst.has(source.id) ||
     chosen(choices, 'own-delete', source.id);
-  return link.rule.contained && mode === 'on' && successor !== undefined && !ownWay;
+  return mode === 'on' && successor !== undefined && !ownWay;
 }
 
 export function noReleases(): Releases {
@@ -122,20 +128,18 @@ export function noReleases(): Releases {
 
 export function releasesFor(situation: Situation, holds: readonly Hold[], choices: Choices): Releases {
   const releases = noReleases();
-  for (const hold of holds) {
-    const stranded = strandedProblem(hold);
-    if (stranded) releases.problems.push(stranded);
-    else if (hold.present) release(situation, choices, releases, hold);
-  }
-  const replaced = holds.filter(({ source, present, doubtful }) => source.action === 'replace' && present && !doubtful);
-  for (const hold of replaced) {
-    const { link, target, successor } = hold;
-    if (!link.rule.holds || successor !== target || chosen(choices, 'unhurried', target.id)) continue;
-    if (whyNotCreateFirst(situation, choices, hold)) continue;
-    createFirst(releases, hold);
-    releases.hurried.add(target.id);
-  }
-  for (const { source, target } of replaced.filter((hold) => isSwept(situation, choices, releases, hold))) {
+  const [contents, holders] = [true, false].map((contained) =>
+    holds.filter(({ link }) => link.rule.contained === contained),
+  );
+  const replaced = ({ source, present, doubtful }: Hold): boolean =>
+    source.action === 'replace' && present && !doubtful;
+  for (const hold of holders!) release(situation, choices, releases, hold);
+  for (const hold of holders!.filter(replaced)) hurry(situation, choices, releases, hold);
+  // Last, since contents can move to a container that is created first for some holder's sake.
+  for (const hold of contents!) release(situation, choices, releases, hold);
+  for (const { source, target } of contents!.filter(
+    (hold) => replaced(hold) && isSwept(situation, choices, releases, hold),
+  )) {
     releases.sweptBy.set(source.id, [...(releases.sweptBy.get(source.id) ?? []), target]);
   }
   return releases;

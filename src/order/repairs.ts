@@ -55,7 +55,7 @@ function takeBack({ baseline, holds, releases }: Scene): Moves {
     const [hold, way] = [byId.get(basis.id)!, releases.ways.get(basis.id)];
     const swept = [hold.source, hold.target].filter(({ id }) => baseline.timelines.get(id)!.shape.sweptBy);
     const moves = swept.map(({ id }): Move => ({ kind: 'own-delete', id }));
-    if (way === undefined || way === waysOf(hold).at(-1)) return moves;
+    if (way === undefined || way === waysOf(hold, releases).at(-1)) return moves;
     return [
       ...moves,
       { kind: `not-${way}`, id: hold.id, why: `with it, ${hold.source.id} still cannot let go in time` },

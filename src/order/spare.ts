@@ -55,7 +55,7 @@ export function spareFinder(
 
   return ({ rule, object, key }, taken) => {
     const { id, before, config } = object;
-    if (!rule.spare) return `${rule.name} has no spare values`;
+    if (!rule.spare) return `${rule.name} offers no spare values`;
     const { path: names, values } = rule.spare;
     const [old] = valuesAt(before, names);
     if (object.action !== 'update') return `${id} is not updated in place`;

@@ -8,7 +8,7 @@ import {
 } from '../addr/index.js';
 import { addNode, type DefaultWhy, type Graph, JOIN } from './graph.js';
 import type { OrderObject } from './input.js';
-import { deletesLast, type Timeline, type Timelines } from './timeline.js';
+import { deletesLast, type Timeline, type Timelines, withContainers } from './timeline.js';
 
 /** Which steps of a resource's instances something is ordered against. */
 type Role = 'writes' | 'deletes' | 'early deletes' | 'late deletes';
@@ -31,14 +31,15 @@ interface Order {
   /** Whether the dependent's step comes before those of the resource. */
   readonly first: boolean;
   readonly why: DefaultWhy;
-  readonly firm: boolean;
+  readonly firm?: boolean;
+  readonly slack?: 1;
 }
 
 const DELETE_BEFORE_DELETES: Order = { role: 'deletes', first: true, why: 'stored', firm: true };
-const DELETE_BEFORE_WRITES: Order = { role: 'writes', first: true, why: 'stored', firm: false };
-const DELETE_AFTER_WRITES: Order = { role: 'writes', first: false, why: 'create_before_destroy', firm: false };
-const WRITE_AFTER_DELETES: Order = { role: 'early deletes', first: false, why: 'stored', firm: false };
-const WRITE_BEFORE_DELETES: Order = { role: 'late deletes', first: true, why: 'create_before_destroy', firm: false };
+const DELETE_BEFORE_WRITES: Order = { role: 'writes', first: true, why: 'stored' };
+const DELETE_AFTER_WRITES: Order = { role: 'writes', first: false, why: 'create_before_destroy', slack: 1 };
+const WRITE_AFTER_DELETES: Order = { role: 'early deletes', first: false, why: 'stored', slack: 1 };
+const WRITE_BEFORE_DELETES: Order = { role: 'late deletes', first: true, why: 'create_before_destroy', slack: 1 };
 
 function stepIn({ object, write, remove }: Timeline, role: Role): number | undefined {
   if (role === 'writes') return write;
@@ -101,6 +102,44 @@ function addOwnOrder(graph: Graph, timelines: Timelines, { object, shape, write,
   });
 }
 
+/** How an object's delete and its write are each ordered against something that it depends on. */
+function ordersOf({ object, write, remove }: Timeline, contained: boolean): [step: number, order: Order][] {
+  const orders: [number, Order][] = [];
+  if (remove !== undefined && !contained) {
+    const late = { ...DELETE_AFTER_WRITES, firm: object.createBeforeDestroy };
+    orders.push([remove, DELETE_BEFORE_DELETES], [remove, deletesLast(object) ? late : DELETE_BEFORE_WRITES]);
+  }
+  if (write !== undefined) orders.push([write, WRITE_AFTER_DELETES], [write, WRITE_BEFORE_DELETES]);
+  return orders;
+}
+
+function addDependent(
+  graph: Graph,
+  timelines: Timelines,
+  resources: ReadonlyMap<string, Resource>,
+  timeline: Timeline,
+): void {
+  const { object, shape } = timeline;
+  const own = resources.get(formatConfigResource(object.addr))!;
+  const dependencies = dependenciesOf(object);
+  const swept = shape.sweptBy && dependencies.size > 0 ? withContainers(timelines, timeline) : [];
+  const containers = new Set(swept.map(({ object }) => formatConfigResource(object.addr)));
+  for (const [name, stored] of dependencies) {
+    const resource = resources.get(name);
+    if (!resource || resource === own) continue;
+    const group =
+      resource.module === own.module ? resource.byModule.get(formatModule(object.addr.module)) : resource.all;
+    const loose = !stored || resource.provider !== own.provider;
+    for (const [step, order] of group ? ordersOf(timeline, containers.has(name)) : []) {
+      const join = joinOf(graph, group!, order);
+      if (join === null) continue;
+      const [from, to] = order.first ? [step, join] : [join, step];
+      const slack = loose && step === timeline.remove ? 2 : order.slack;
+      graph.arcs.push({ from, to, firm: order.firm ?? false, cause: { kind: 'default', why: order.why, slack } });
+    }
+  }
+}
+
 export function addStoredOrder(graph: Graph, timelines: Timelines): void {
   const changing = [...timelines.values()].filter(
     ({ object, write, remove }) => object.addr.mode === 'managed' && (write ?? remove) !== undefined,
@@ -109,36 +148,6 @@ export function addStoredOrder(graph: Graph, timelines: Timelines): void {
   const resources = resourcesOf(changing);
   for (const timeline of changing) {
     addOwnOrder(graph, timelines, timeline);
-    const { object, shape, write, remove } = timeline;
-    const own = resources.get(formatConfigResource(object.addr))!;
-    const containers = shape.sweptBy?.map(({ addr }) => formatConfigResource(addr));
-    for (const [name, stored] of dependenciesOf(object)) {
-      const resource = resources.get(name);
-      if (!resource || resource === own) continue;
-      const group =
-        resource.module === own.module ? resource.byModule.get(formatModule(object.addr.module)) : resource.all;
-      if (!group) continue;
-      const loose = !stored || resource.provider !== own.provider;
-      const connect = (
-        step: number,
-        order: Order,
-        firm = order.firm,
-        slack: 1 | 2 | undefined = loose ? 2 : undefined,
-      ) => {
-        const join = joinOf(graph, group, order);
-        if (join === null) return;
-        const [from, to] = order.first ? [step, join] : [join, step];
-        graph.arcs.push({ from, to, firm, cause: { kind: 'default', why: order.why, slack } });
-      };
-      if (remove !== undefined && !containers?.includes(name)) {
-        connect(remove, DELETE_BEFORE_DELETES);
-        if (!deletesLast(object)) connect(remove, DELETE_BEFORE_WRITES);
-        else connect(remove, DELETE_AFTER_WRITES, object.createBeforeDestroy, loose ? 2 : 1);
-      }
-      if (write !== undefined) {
-        connect(write, WRITE_AFTER_DELETES, false, 1);
-        connect(write, WRITE_BEFORE_DELETES, false, 1);
-      }
-    }
+    addDependent(graph, timelines, resources, timeline);
   }
 }

@@ -65,6 +65,13 @@ export function addTimeline(graph: Graph, object: OrderObject, shape: Shape = {}
   return { object, shape, interims, write, remove };
 }
 
+/** The object, and the containers that it goes with, however far out. */
+export function withContainers(timelines: Timelines, timeline: Timeline): Timeline[] {
+  const reached = new Set([timeline]);
+  for (const { shape } of reached) for (const { id } of shape.sweptBy ?? []) reached.add(timelines.get(id)!);
+  return [...reached];
+}
+
 /** The values that the object goes through. The first is its `before`, if it has one; the last its `after`. */
 export function versionsOf({ object, shape, interims, write, remove }: Timeline, planned: Value): Version[] {
   const versions: Version[] = [];

@@ -16,15 +16,27 @@ const block = blockOf({
 export const thing = (label, more = '', name = label) =>
   `resource "cloud_thing" "${label}" {\n  name = "${name}"\n  ${more}\n}\n`;
 
-/** `objects` has the attributes of each object by id. `beforeReply(name)` is awaited once a change has been made. */
+/**
+ * `objects` has the attributes of each object by id. `beforeReply(name)` is awaited once a change has been made.
+ * `refusal(name, action)` may return an error's text, and then the change is not made.
+ */
 export async function startCloud(t) {
-  const cloud = { objects: new Map(), beforeReply: async (_name) => {}, env: {} };
+  const cloud = {
+    objects: new Map(),
+    beforeReply: async (_name) => {},
+    refusal: (_name, _action) => undefined,
+    env: {},
+  };
   let made = 0;
   const provider = defineProvider(
     { managed: { cloud_thing: { version: 0, block } } },
     {
       async read(_type, { value }) {
-        return { diagnostics: [], value: cloud.objects.has(toNative(value).id) ? value : nullValue(value.type) };
+        const found = cloud.objects.get(toNative(value).id);
+        return {
+          diagnostics: [],
+          value: found ? fromNative({ note: null, ...found }, value.type) : nullValue(value.type),
+        };
       },
       async import(type, { id }) {
         return {
@@ -37,6 +49,9 @@ export async function startCloud(t) {
         return { diagnostics: [], value, requiresReplace: [['name']] };
       },
       async apply({ prior, planned }) {
+        const action = prior.kind === 'null' ? 'create' : planned.value.kind === 'null' ? 'delete' : 'update';
+        const refusal = cloud.refusal((toNative(planned.value) ?? toNative(prior)).name, action);
+        if (refusal) return { diagnostics: [{ severity: 'error', summary: refusal }], value: prior };
         const value =
           prior.kind === 'null' ? setPath(planned.value, ['id'], stringValue(`id-${++made}`)) : planned.value;
         const attributes = toNative(value) ?? toNative(prior);

@@ -54,11 +54,8 @@ function applyAll(laws, blocks, system, { schedule, changes }, run) {
 function orderedPairs(schedule) {
   const names = schedule.steps.map(label);
   const real = (i) => schedule.steps[i].action !== 'join';
-  return new Set(
-    successors(schedule).flatMap((later, i) =>
-      [...later].filter((j) => real(i) && real(j)).map((j) => `${names[i]} < ${names[j]}`),
-    ),
-  );
+  const pairs = successors(schedule).flatMap((later, i) => [...later].map((j) => [i, j]));
+  return new Set(pairs.filter((pair) => pair.every(real)).map(([i, j]) => `${names[i]} < ${names[j]}`));
 }
 
 function closure(pairs) {

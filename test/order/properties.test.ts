@@ -1,0 +1,25 @@
+// ORDO_WORLDS=100000 runs the whole proof; ORDO_SEED=N starts at another world, such as one that failed.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { checkWorld } from './model/properties.js';
+
+const first = Number(process.env.ORDO_SEED ?? 0);
+const worlds = Number(process.env.ORDO_WORLDS ?? 600);
+
+test(`the orderer keeps its promises in ${worlds} random worlds`, (t) => {
+  const tally = new Map();
+  for (let seed = first; seed < first + worlds; seed++) {
+    try {
+      for (const outcome of checkWorld(seed)) tally.set(outcome, (tally.get(outcome) ?? 0) + 1);
+    } catch (cause) {
+      throw new Error(`world ${seed}: ${cause.message}`, { cause });
+    }
+  }
+  t.diagnostic(JSON.stringify(Object.fromEntries(tally)));
+  // The worlds must keep reaching every kind of answer, or they prove nothing about it.
+  for (const outcome of worlds >= 600
+    ? ['refusal', 'reorder', 'replace', 'create-first', 'detach', 'spare', 'split']
+    : []) {
+    assert.ok(tally.has(outcome), `no world had the outcome ${outcome}`);
+  }
+});
