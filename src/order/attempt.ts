@@ -133,7 +133,7 @@ export function attempt(situation: Situation, holds: readonly Hold[], choices: C
   addDeleteOrder(baseline, holds, choices, releases);
   const tenures = tenuresByKey(situation, baseline);
   const { problems, undecided } = addInvariantOrder(situation, baseline, choices);
-  const all = [...addClaimOrder(baseline, tenures), ...problems];
+  const all = [...addClaimOrder(baseline, tenures, choices), ...problems];
   if (all.length > 0) return deadEnd(() => problemDiagnostics(all));
 
   const knots = overturn(graph);

@@ -1,8 +1,10 @@
 // One object at a time has a key: whoever has it lets go before the next takes it.
 import { type ClaimedKey, type ClaimRule, plannedOf } from '../rules/index.js';
+import type { Choices } from './choices.js';
 import type { Baseline } from './defaults.js';
 import { demand } from './graph.js';
 import type { OrderObject } from './input.js';
+import { basisFor } from './link-order.js';
 import type { RuleReason } from './schedule.js';
 import { explained, type Problem, reasonFor, rulesOf, type Situation } from './situation.js';
 import { type Timeline, versionsOf } from './timeline.js';
@@ -80,7 +82,7 @@ function excused(tenures: readonly Tenure[]): Set<OrderObject> {
   return new Set(first.size > 1 ? keeping.map(({ object }) => object) : []);
 }
 
-function orderTenures({ graph }: Baseline, tenures: readonly Tenure[]): Problem | undefined {
+function orderTenures({ graph }: Baseline, tenures: readonly Tenure[], choices: Choices): Problem | undefined {
   const old = excused(tenures);
   for (const [i, taker] of tenures.entries()) {
     if (taker.from === undefined || old.has(taker.object)) continue;
@@ -91,20 +93,36 @@ function orderTenures({ graph }: Baseline, tenures: readonly Tenure[]): Problem 
       // One that only passes through the key goes before one that comes to stay.
       if (from !== undefined && taker.until !== undefined && (until === undefined || i < j) && !old.has(object))
         continue;
+      if (until === undefined && !taker.rule.refuse) continue;
       if (until === undefined) return collision(holder, taker);
       const sentence = same
         ? `The new ${object.id} has the same key as the old one, which must go first.`
         : `${taker.object.id} takes a key that ${object.id} must give up first.`;
-      demand(graph, until, taker.from, claimReason(holder, taker, sentence), {
-        kind: 'claim',
-        object: object.id,
-        key: key.token,
-      });
+      const id = (): string => JSON.stringify([key.token, object.id, taker.object.id]);
+      const basis = basisFor(choices, !taker.rule.refuse, id, { kind: 'claim', object: object.id, key: key.token });
+      if (basis) demand(graph, until, taker.from, claimReason(holder, taker, sentence), basis);
     }
   }
   return undefined;
 }
 
-export function addClaimOrder(baseline: Baseline, byKey: ReadonlyMap<string, readonly Tenure[]>): Problem[] {
-  return [...byKey.values()].flatMap((tenures) => (tenures.length > 1 && orderTenures(baseline, tenures)) || []);
+/** Objects that meet on many keys in the same way, as two address ranges do, need saying only once. */
+function distinct(byKey: ReadonlyMap<string, readonly Tenure[]>): Iterable<readonly Tenure[]> {
+  const meetings = new Map<string, readonly Tenure[]>();
+  for (const [token, tenures] of byKey) {
+    if (tenures.length < 2) continue;
+    const stays = tenures.map(({ rule, object, from, until }) => [rule.name, object.id, from, until]);
+    // A spare frees one key, so there each counts.
+    const meeting = tenures.some(({ rule }) => rule.spare) ? token : JSON.stringify(stays);
+    if (!meetings.has(meeting)) meetings.set(meeting, tenures);
+  }
+  return meetings.values();
+}
+
+export function addClaimOrder(
+  baseline: Baseline,
+  byKey: ReadonlyMap<string, readonly Tenure[]>,
+  choices: Choices,
+): Problem[] {
+  return [...distinct(byKey)].flatMap((tenures) => orderTenures(baseline, tenures, choices) ?? []);
 }

@@ -152,7 +152,7 @@ export function hazardsOf(input: Pick<OrderInput, 'objects' | 'graph' | 'rules'>
     if (present && (isEnding(source) || !stays)) releases.ways.set(id, 'first');
   addCreateOrder(situation, baseline, new Map());
   addDeleteOrder(baseline, holds, new Map(), releases);
-  const collisions = addClaimOrder(baseline, tenuresByKey(situation, baseline));
+  const collisions = addClaimOrder(baseline, tenuresByKey(situation, baseline), new Map());
   const invariants = addInvariantOrder(situation, baseline, new Map());
   const changes = checkChanges(situation);
 

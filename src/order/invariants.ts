@@ -3,6 +3,7 @@ import {
   AFTER,
   BEFORE,
   type Condition,
+  type Invariant,
   type Link,
   namesRead,
   OLD_TO_OLD,
@@ -76,7 +77,7 @@ interface Breach {
 function breachesOf(
   situation: Situation,
   link: Link,
-  invariant: Condition,
+  invariant: Invariant,
   pairs: readonly [State, State][],
   findings: Findings,
 ): Breach[] {
@@ -92,12 +93,18 @@ function breachesOf(
     const verdict = situation.world.judge(rule, invariant, { from, to });
     if (verdict.kind === 'error' && linked === 'yes')
       findings.problems.push(...faultOf(situation, rule, [source, target], verdict));
-    if (linked !== 'ambiguous' && (verdict.kind === 'unknown' || (verdict.kind === 'false' && linked === 'unknown'))) {
+    if (
+      invariant.refuse &&
+      linked !== 'ambiguous' &&
+      (verdict.kind === 'unknown' || (verdict.kind === 'false' && linked === 'unknown'))
+    ) {
       for (const step of [from.from, to.from]) {
         if (step !== undefined) findings.undecided.push({ step, rule: rule.name, objects: [source.id, target.id] });
       }
     }
-    return verdict.kind === 'false' ? [{ from, to, message: verdict.message, doubtful: linked !== 'yes' }] : [];
+    return verdict.kind === 'false'
+      ? [{ from, to, message: verdict.message, doubtful: linked !== 'yes' || !invariant.refuse }]
+      : [];
   });
 }
 

@@ -58,10 +58,13 @@ function matchesAmong(rule: LinkRule, source: Snapshot, candidates: readonly Can
   return matches;
 }
 
+/** One target may match by several of its attributes, as by a name that is also its id. */
 function crowdedSides(matches: readonly Match[]): Sides {
   if (matches.length < 2) return 0;
   const crowded = (side: Sides): Sides =>
-    matches.filter(({ candidate }) => candidate.sides & side).length > 1 ? side : 0;
+    new Set(matches.flatMap(({ candidate }) => (candidate.sides & side ? [candidate.subject] : []))).size > 1
+      ? side
+      : 0;
   return crowded(BEFORE) | crowded(AFTER);
 }
 

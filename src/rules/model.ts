@@ -50,6 +50,11 @@ export interface Condition {
   readonly message?: Expr;
 }
 
+export interface Invariant extends Condition {
+  /** False if it only orders steps, where an order exists. */
+  readonly refuse: boolean;
+}
+
 export type Release = 'update' | 'detach' | 'replace';
 
 export interface LinkRule extends Common, Reach {
@@ -59,7 +64,7 @@ export interface LinkRule extends Common, Reach {
   readonly where?: Expr;
   readonly holds?: { readonly release: readonly Release[]; readonly keep: number };
   readonly contained: boolean;
-  readonly invariants: readonly Condition[];
+  readonly invariants: readonly Invariant[];
 }
 
 export interface ClaimRule extends Common, Reach {
@@ -70,6 +75,8 @@ export interface ClaimRule extends Common, Reach {
   readonly many: boolean;
   readonly where?: Expr;
   readonly during: 'existence' | 'operation';
+  /** False if objects may share a key, and it only orders those that hand one over. */
+  readonly refuse: boolean;
   readonly spare?: { readonly path: Names; readonly values: Expr };
 }
 

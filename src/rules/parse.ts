@@ -2,7 +2,18 @@
 import { fail } from '../diag/index.js';
 import { type Block, type Expr, justArguments } from '../hcl/index.js';
 import { type Arguments, argumentsOf, listed } from './arguments.js';
-import type { ChangeRule, ClaimRule, Condition, End, LinkRule, Namespace, Reach, Rule, SettleRule } from './model.js';
+import type {
+  ChangeRule,
+  ClaimRule,
+  Condition,
+  End,
+  Invariant,
+  LinkRule,
+  Namespace,
+  Reach,
+  Rule,
+  SettleRule,
+} from './model.js';
 import { isPlainPath, namesRead, readsOf } from './reads.js';
 
 const COMMON = ['reason', 'source'];
@@ -14,7 +25,11 @@ export interface Surroundings {
   readonly scope?: Expr;
 }
 
-function commonOf(block: Block, args: Arguments, namespace: Namespace): Pick<Rule, 'name' | 'namespace' | 'range' | 'reason' | 'source'> {
+function commonOf(
+  block: Block,
+  args: Arguments,
+  namespace: Namespace,
+): Pick<Rule, 'name' | 'namespace' | 'range' | 'reason' | 'source'> {
   const name = namespace.prefix + block.labels[0];
   return { name, namespace, range: block.range, reason: args.string('reason'), source: args.string('source') };
 }
@@ -46,15 +61,31 @@ function conditionOf(args: Arguments): Condition {
   return { expr: args.expr('condition')!, message: args.expr('error_message') };
 }
 
+function refuses(args: Arguments): boolean {
+  return !args.expr('refuse') || args.flag('refuse');
+}
+
+function invariantOf(args: Arguments): Invariant {
+  return { ...conditionOf(args), refuse: refuses(args) };
+}
+
 function parseLink(block: Block, around: Surroundings): LinkRule {
   const { namespace } = around;
-  const spec = { arguments: [...COMMON, ...REACH, 'contained'], required: ['from', 'to'], blocks: { holds: [], invariant: [] } };
+  const spec = {
+    arguments: [...COMMON, ...REACH, 'contained'],
+    required: ['from', 'to'],
+    blocks: { holds: [], invariant: [] },
+  };
   const args = argumentsOf(block.body, spec, namespace);
   const holdsBlock = onlyBlock(args, 'holds');
   const holds = holdsBlock && argumentsOf(holdsBlock.body, { arguments: ['release', 'keep'] }, namespace);
   const contained = args.flag('contained');
   if (holdsBlock && contained) {
-    fail('Conflicting link', 'A source either blocks the deletion of its target (holds) or goes with it (contained).', holdsBlock.range);
+    fail(
+      'Conflicting link',
+      'A source either blocks the deletion of its target (holds) or goes with it (contained).',
+      holdsBlock.range,
+    );
   }
   return {
     kind: 'link',
@@ -70,7 +101,9 @@ function parseLink(block: Block, around: Surroundings): LinkRule {
     contained,
     invariants: args.blocks
       .filter(({ type }) => type === 'invariant')
-      .map(({ body }) => conditionOf(argumentsOf(body, { arguments: ['error_message'], required: ['condition'] }, namespace))),
+      .map(({ body }) =>
+        invariantOf(argumentsOf(body, { arguments: ['error_message', 'refuse'], required: ['condition'] }, namespace)),
+      ),
   };
 }
 
@@ -92,12 +125,18 @@ function spareOf(block: Block): ClaimRule['spare'] {
 }
 
 function parseClaim(block: Block, around: Surroundings): ClaimRule {
-  const spec = { arguments: [...COMMON, ...REACH, 'key', 'keys', 'during'], required: ['type'], blocks: { spare: [] } };
+  const spec = {
+    arguments: [...COMMON, ...REACH, 'key', 'keys', 'during', 'refuse'],
+    required: ['type'],
+    blocks: { spare: [] },
+  };
   const args = argumentsOf(block.body, spec, around.namespace);
   const [key, keys, spare] = [args.expr('key'), args.expr('keys'), onlyBlock(args, 'spare')];
   if (!key === !keys) fail('Invalid claim', 'It needs either "key" or "keys".', block.range);
   const during = args.choice('during', ['existence', 'operation']) ?? 'existence';
-  if (spare && during === 'operation') fail('Invalid spare', 'A key that is held only during an operation needs none.', spare.range);
+  if (spare && during === 'operation')
+    fail('Invalid spare', 'A key that is held only during an operation needs none.', spare.range);
+  if (spare && !refuses(args)) fail('Invalid spare', 'A key that objects can share needs none.', spare.range);
   return {
     kind: 'claim',
     ...commonOf(block, args, around.namespace),
@@ -107,6 +146,7 @@ function parseClaim(block: Block, around: Surroundings): ClaimRule {
     many: !key,
     where: args.expr('where'),
     during,
+    refuse: refuses(args),
     spare: spare && spareOf(spare),
   };
 }
@@ -124,7 +164,11 @@ function parseChange(block: Block, { namespace }: Surroundings): ChangeRule {
 }
 
 function parseSettle(block: Block, { namespace }: Surroundings): SettleRule {
-  const args = argumentsOf(block.body, { arguments: COMMON, required: ['type', 'action', 'on_error', 'timeout'] }, namespace);
+  const args = argumentsOf(
+    block.body,
+    { arguments: COMMON, required: ['type', 'action', 'on_error', 'timeout'] },
+    namespace,
+  );
   return {
     kind: 'settle',
     ...commonOf(block, args, namespace),

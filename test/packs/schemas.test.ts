@@ -1,0 +1,59 @@
+// Every type and attribute that a pack names exists in the real provider.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { packFor } from '../../src/api/packs.js';
+import { loadRules } from '../../src/rules/index.js';
+import { functions } from '../order/support.js';
+import { labPlugin, start } from '../plugin/support.js';
+import { needsLab } from '../support/lab.js';
+
+/** For each provider, what its pack reads inside try() because only some types or versions have it. */
+const OPTIONAL = {
+  'hashicorp/aws': ['compute_environment_name', 'desired_capacity', 'desired_count', 'skip_destroy', 'vpc_id'],
+  'hashicorp/azurerm': [],
+  'hashicorp/google': ['deletion_policy', 'deletion_protection'],
+  'cyrilgdn/postgresql': [],
+};
+
+// A provider is only asked for its schema. Should it try to reach anything, that is a closed port.
+const NOWHERE = 'http://127.0.0.1:9';
+const env = {
+  HTTP_PROXY: NOWHERE,
+  HTTPS_PROXY: NOWHERE,
+  AWS_ENDPOINT_URL: NOWHERE,
+  ARM_METADATA_HOSTNAME: '127.0.0.1:9',
+  GCE_METADATA_HOST: '127.0.0.1:9',
+};
+
+for (const [source, optional] of Object.entries(OPTIONAL)) {
+  test(`the pack fits ${source}`, needsLab(), async (t) => {
+    const plugin = labPlugin(source);
+    const schema = await start(t, { ...plugin, env }).schema();
+    const { name, file } = packFor(plugin.source);
+    const load = (text) =>
+      loadRules({
+        files: [],
+        packs: [{ name, file: { ...file, text } }],
+        functions,
+        types: new Set(text.match(new RegExp(`\\b${name}_\\w+`, 'g'))),
+        schemaOf: (type) => schema.resource('managed', type)?.block,
+      });
+
+    const { rules, skipped } = load(file.text);
+    assert.deepEqual(skipped, []);
+    assert.equal(rules.length, file.text.match(/^(link|claim|change|settle) /gm).length);
+    for (const rule of rules)
+      assert.ok(
+        rule.reason?.endsWith('.') && rule.source?.startsWith('https://'),
+        `${rule.name} needs a reason and a source`,
+      );
+
+    // try() would hide a misspelling for ever.
+    const unguarded = load(file.text.replaceAll('try(', 'coalesce(')).skipped;
+    const missing = unguarded.flatMap(({ why }) => /has no attribute "(\w+)"/.exec(why)?.[1] ?? []);
+    assert.deepEqual(
+      missing.filter((attribute) => !optional.includes(attribute)),
+      [],
+    );
+  });
+}
