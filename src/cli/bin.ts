@@ -1,4 +1,13 @@
 #!/usr/bin/env node
-import { main } from './main.js';
+import { loadBundle } from './bundle.js';
 
-process.exit(await main(process.argv.slice(2)));
+/** Set by the build: the file that holds `main.ts` and all that it imports, named after its content. */
+declare const MAIN_BUNDLE: string;
+
+const argv = process.argv.slice(2);
+const use = argv.find((word) => word === 'plan' || word === 'apply') ?? 'other';
+const { exports, keepCompiled } = loadBundle<typeof import('./main.js')>(new URL(MAIN_BUNDLE, import.meta.url), use);
+exports.main(argv).then((code) => {
+  if (code !== 1) keepCompiled();
+  process.exit(code);
+});

@@ -1,98 +1,76 @@
 // A gRPC client with only what plugins need: unary calls, and one stream to listen to.
-import { type ClientHttp2Session, type ClientHttp2Stream, connect, type IncomingHttpHeaders } from 'node:http2';
 import { connect as connectSocket, type Socket } from 'node:net';
-import { connect as connectTls } from 'node:tls';
 import { messageOf } from '../../diag/index.js';
-import { type Credentials, certificatePem, PEER_NAME } from '../protocol/certificate.js';
+import type { Credentials } from '../protocol/certificate.js';
 import { CallError, STATUS, unframer } from '../protocol/frames.js';
+import { decodeHeaders, encodeHeaders } from '../protocol/hpack.js';
+import { Http2Client } from '../protocol/http2.js';
 import type { Endpoint } from './handshake.js';
 
-/** Wide enough that no reply waits for the reader's permission to go on. */
-const WINDOW = 2 ** 26;
-
-function openSocket({ network, address, certificate }: Endpoint, credentials?: Credentials): Socket {
+async function openSocket({ network, address, certificate }: Endpoint, credentials?: Credentials): Promise<Socket> {
   const colon = address.lastIndexOf(':');
   const host = address.slice(0, colon).replace(/^\[|\]$/g, '');
   const target = network === 'unix' ? { path: address } : { host, port: Number(address.slice(colon + 1)) };
   if (!certificate) return connectSocket(target);
+  const { certificatePem, PEER_NAME } = await import('../protocol/certificate.js');
   const identity = { key: credentials?.key, cert: credentials?.cert };
   const trust = { ca: certificatePem(certificate), servername: PEER_NAME, rejectUnauthorized: true };
-  return connectTls({ ...target, ...identity, ...trust, ALPNProtocols: ['h2'] });
+  return (await import('node:tls')).connect({ ...target, ...identity, ...trust, ALPNProtocols: ['h2'] });
 }
 
-function failureIn(headers: IncomingHttpHeaders): CallError | undefined {
-  const status = Number(headers['grpc-status'] ?? STATUS.ok);
-  if (status === STATUS.ok) return undefined;
-  const text = String(headers['grpc-message'] ?? '');
+const headersByPath = new Map<string, Buffer>();
+
+function headersFor(path: string): Buffer {
+  if (!headersByPath.has(path)) {
+    const target = { ':method': 'POST', ':scheme': 'http', ':path': path, ':authority': 'localhost' };
+    headersByPath.set(path, encodeHeaders({ ...target, 'content-type': 'application/grpc', te: 'trailers' }));
+  }
+  return headersByPath.get(path)!;
+}
+
+function failureOf(block: Buffer | undefined, cause = 'the reply is empty'): CallError {
+  const headers = block && decodeHeaders(block);
+  const status = Number(headers?.get('grpc-status') ?? STATUS.ok);
+  if (status === STATUS.ok) return new CallError(STATUS.unavailable, cause);
+  const text = headers?.get('grpc-message') ?? '';
   return new CallError(
     status,
     text.replace(/(%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString()),
   );
 }
 
-export class Channel {
-  readonly #session: ClientHttp2Session;
-  #broken = 'the connection was closed';
-
-  constructor(endpoint: Endpoint, credentials?: Credentials) {
-    this.#session = connect(`http://${PEER_NAME}`, {
-      createConnection: () => openSocket(endpoint, credentials),
-      settings: { initialWindowSize: WINDOW, enablePush: false },
-      maxSessionMemory: 4096,
-    });
-    this.#session.on('connect', () => this.#session.destroyed || this.#session.setLocalWindowSize(WINDOW));
-    this.#session.on('error', (caught) => {
-      this.#broken = messageOf(caught);
-    });
-  }
-
+export interface Channel {
   /** Rejects with a `CallError`. */
-  call(path: string, request: Buffer): Promise<Buffer> {
-    return new Promise((resolve, reject) => {
-      if (this.#session.destroyed || this.#session.closed) throw new CallError(STATUS.unavailable, this.#broken);
-      let failure: CallError | undefined;
-      let answered = false;
-      // A unary call sends a message only if it succeeded, so there is no need to wait for the trailers.
-      const stream = this.#open(path, request, (message) => {
-        answered = true;
-        resolve(message);
-      });
-      const noteFailure = (headers: IncomingHttpHeaders): void => {
-        failure ??= failureIn(headers);
-      };
-      stream.on('response', noteFailure).on('trailers', noteFailure);
-      stream.on('error', (caught) => {
-        failure ??= new CallError(STATUS.unavailable, messageOf(caught));
-      });
-      stream.on('close', () => answered || reject(failure ?? new CallError(STATUS.unavailable, this.#broken)));
-    });
-  }
-
+  call(path: string, request: Buffer): Promise<Buffer>;
   /** Hears a stream for as long as it lasts. How it ends does not matter. */
-  listen(path: string, request: Buffer, onMessage: (message: Buffer) => void): void {
-    this.#open(path, request, onMessage).on('error', () => {});
-  }
+  listen(path: string, request: Buffer, onMessage: (message: Buffer) => void): void;
+  close(): void;
+}
 
-  close(): void {
-    this.#session.destroy();
-  }
-
-  #open(path: string, request: Buffer, onMessage: (message: Buffer) => void): ClientHttp2Stream {
-    const stream = this.#session.request({
-      ':method': 'POST',
-      ':path': path,
-      'content-type': 'application/grpc',
-      te: 'trailers',
-    });
-    const take = unframer(onMessage);
-    stream.on('data', (chunk: Buffer) => {
-      try {
-        take(chunk);
-      } catch (caught) {
-        stream.destroy(caught as Error);
-      }
-    });
-    stream.end(request);
-    return stream;
-  }
+export async function openChannel(endpoint: Endpoint, credentials?: Credentials): Promise<Channel> {
+  const client = new Http2Client(await openSocket(endpoint, credentials));
+  return {
+    call: (path, request) =>
+      new Promise((resolve, reject) => {
+        let answered = false;
+        client.request(headersFor(path), request, {
+          // A unary call sends a message only if it succeeded, so there is no need to wait for the trailers.
+          data: unframer((message) => {
+            answered = true;
+            resolve(message);
+          }),
+          end(headers, cause) {
+            if (answered) return;
+            try {
+              reject(failureOf(headers, cause));
+            } catch (caught) {
+              reject(new CallError(STATUS.internal, messageOf(caught)));
+            }
+          },
+        });
+      }),
+    listen: (path, request, onMessage) =>
+      client.request(headersFor(path), request, { data: unframer(onMessage), end() {} }),
+    close: () => client.close(),
+  };
 }

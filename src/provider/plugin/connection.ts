@@ -12,7 +12,7 @@ import {
 } from '../protocol/methods.js';
 import { ON_WINDOWS } from '../protocol/socket-folder.js';
 import type { Environment } from '../provider.js';
-import type { Channel } from './channel.js';
+import { type Channel, openChannel } from './channel.js';
 import { logLevel, pluginEnvironment } from './environment.js';
 import { type Endpoint, parseHandshake } from './handshake.js';
 import { PluginOutput } from './output.js';
@@ -104,8 +104,7 @@ export class Connection {
   async #launch(launch: Launch, secure: boolean): Promise<Link> {
     const credentials = secure ? (await import('../protocol/certificate.js')).createCredentials() : undefined;
     const running = this.#start(launch, credentials);
-    // The transport loads while the plugin starts.
-    const [line] = await Promise.all([within(START_TIMEOUT_MS, running.firstLine), import('./channel.js')]);
+    const line = await within(START_TIMEOUT_MS, running.firstLine);
     if (line === undefined) {
       const how = (await within(0, running.ended)) ?? 'gave no answer within a minute';
       fail(
@@ -145,9 +144,9 @@ export class Connection {
   }
 
   async #connect(endpoint: Endpoint, credentials?: Credentials): Promise<Link> {
-    const { Channel } = await import('./channel.js');
+    const channel = await openChannel(endpoint, credentials);
+    if (this.#closing) channel.close();
     this.#refuseIfClosed();
-    const channel = new Channel(endpoint, credentials);
     // What a plugin prints after the handshake comes this way, and it blocks if nobody reads it.
     channel.listen(STDIO_PATH, frame(EMPTY, {}), (chunk) =>
       this.#output.add(STDIO_CHUNK.decode(chunk).data ?? Buffer.of()),
