@@ -30,7 +30,9 @@ export function decisionsOf(situation: Situation, { graph, timelines, releases, 
   // An order is news only if the default lacks it, and it does not just carry out one of the above.
   const told = new Set(decisions.map(({ reason }) => topicOf(reason)));
   const demands = graph.arcs.flatMap(({ from, to, cause }) =>
-    cause.kind === 'rule' && !told.has(topicOf(cause.reason)) ? [{ from, to, reason: cause.reason }] : [],
+    cause.kind === 'rule' && cause.basis.kind !== 'downtime' && !told.has(topicOf(cause.reason))
+      ? [{ from, to, reason: cause.reason }]
+      : [],
   );
   const implied = reachable(graph.nodes.length, defaultArcs, demands);
   for (const { to, reason } of demands.filter((_, i) => !implied[i])) {

@@ -64,7 +64,7 @@ function holdOf(situation: Situation, link: Link): Hold | undefined {
   const unsure = (ambiguous | uncertain) & (present ? OLD_TO_OLD : NEW_TO_OLD);
   const unreferenced = author === 'either' && !source.storedDependencies?.includes(formatConfigResource(target.addr));
   return {
-    id: JSON.stringify([rule.name, source.id, target.id, link.token]),
+    id: `${rule.name}\n${source.id}\n${target.id}\n${link.token}`,
     link,
     source,
     target,

@@ -1,8 +1,9 @@
 // The order that links ask for: a target is there before it is named, and is not named when it goes.
+import { formatResource } from '../addr/index.js';
 import { type Link, NEW_TO_NEW, NEW_TO_OLD, OLD_TO_NEW, timesNamed } from '../rules/index.js';
 import { type Choices, chosen } from './choices.js';
 import type { Baseline } from './defaults.js';
-import { type Basis, demand } from './graph.js';
+import { addNode, type Basis, demand, JOIN } from './graph.js';
 import { type Hold, holdSentence } from './holds.js';
 import type { Releases } from './release.js';
 import { linkReason, rulesOf, type Situation } from './situation.js';
@@ -67,10 +68,26 @@ function addHold({ graph, timelines }: Baseline, choices: Choices, releases: Rel
   // A target that goes with a container ends with that container's delete.
   for (const { shape, remove } of withContainers(timelines, target))
     if (!shape.sweptBy) demand(graph, letGo, remove!, reason, basis);
-  if (releases.hurried.has(hold.target.id) && hold.source.action === 'replace' && hold.successor === hold.target) {
-    const downtime: Basis = { kind: 'downtime', object: hold.target.id };
-    demand(graph, target.write!, source.remove!, reason, downtime);
-    demand(graph, source.write!, target.remove!, reason, downtime);
+}
+
+/** A replaced holder goes only when its successor can follow at once, and the old target goes after both. */
+function addDowntimeOrder({ graph, timelines }: Baseline, holds: readonly Hold[], { hurried }: Releases): void {
+  // With `count`, a new holder waits for all instances of the target, so the old one may as well.
+  const siblings = new Map<string, number>();
+  for (const hold of holds) {
+    const { source, target, successor } = hold;
+    if (!hurried.has(target.id) || source.action !== 'replace' || successor !== target || !hold.present) continue;
+    const [holder, held, resource] = [
+      timelines.get(source.id)!,
+      timelines.get(target.id)!,
+      formatResource(target.addr),
+    ];
+    const reason = linkReason(hold.link, holdSentence(hold));
+    const downtime: Basis = { kind: 'downtime', object: target.id };
+    if (!siblings.has(resource)) siblings.set(resource, addNode(graph, JOIN));
+    demand(graph, held.write!, siblings.get(resource)!, reason, downtime);
+    demand(graph, siblings.get(resource)!, holder.remove!, reason, downtime);
+    demand(graph, holder.write!, held.remove!, reason, downtime);
   }
 }
 
@@ -80,4 +97,9 @@ export function addDeleteOrder(baseline: Baseline, holds: readonly Hold[], choic
     demand(baseline.graph, write!, remove!, reason, { kind: 'create-first', object });
   }
   for (const hold of holds) addHold(baseline, choices, releases, hold);
+  addDowntimeOrder(
+    baseline,
+    holds.filter(({ link, doubtful }) => link.rule.holds && !doubtful),
+    releases,
+  );
 }

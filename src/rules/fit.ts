@@ -27,7 +27,8 @@ function usesOf(rule: Rule): Use[] {
   if (rule.kind === 'change') return uses(parts(rule.condition), { before: rule.types, after: rule.types }, true);
   // A type that lacks the scope's attributes is in every scope.
   const scope = uses([rule.scope], { self: [] });
-  if (rule.kind === 'claim') return [...scope, ...uses([rule.key, rule.where, rule.spare?.values], { self: rule.types })];
+  if (rule.kind === 'claim')
+    return [...scope, ...uses([rule.key, rule.where, rule.spare?.values], { self: rule.types })];
   const sides = { from: rule.from.map(({ type }) => type), to: rule.to.map(({ type }) => type) };
   return [
     ...scope,
@@ -54,7 +55,11 @@ export function linksNamed(rule: Rule): { name: string | undefined; range: Range
 export function misspellings(rule: Rule, locals: ReadonlySet<string>, functions: FunctionTable): Diagnostic[] {
   const problems: Diagnostic[] = [];
   for (const { expr, variables, condition } of usesOf(rule)) {
-    for (const { root, names: [name = ''], range } of readsOf(expr)) {
+    for (const {
+      root,
+      names: [name = ''],
+      range,
+    } of readsOf(expr)) {
       if (root === 'local' && !locals.has(name)) {
         const detail = `No locals block in these rule files sets "${name}".${didYouMean(name, locals)}`;
         problems.push(error('Reference to undeclared local value', detail, range));
@@ -71,7 +76,8 @@ export function misspellings(rule: Rule, locals: ReadonlySet<string>, functions:
       problems.push(error('Call to unknown function', detail, expr.range));
     }
   }
-  if (rule.kind !== 'settle') return problems;
+  // Loading the regular expression engine is not worth it for a pack, whose own tests compile its patterns.
+  if (rule.kind !== 'settle' || rule.namespace.pack) return problems;
   try {
     functions.get('regexall')?.call([stringValue(rule.onError), stringValue('')]);
   } catch (caught) {
@@ -97,7 +103,8 @@ function missingAttribute(resourceType: string, schema: BlockSchema, names: Name
 
 /** What the rule says about one of its types that the type's schema contradicts. */
 export function misfits(rule: Rule, type: string, schema: BlockSchema | undefined): Diagnostic[] {
-  if (!schema) return [error('Unknown resource type', `No provider of this configuration has a type "${type}".`, rule.range)];
+  if (!schema)
+    return [error('Unknown resource type', `No provider of this configuration has a type "${type}".`, rule.range)];
   const paths = usesOf(rule).flatMap(({ expr, variables }) =>
     readsOf(expr).filter(({ root, tentative }) => !tentative && variables.get(root)?.includes(type)),
   );

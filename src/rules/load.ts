@@ -1,6 +1,16 @@
 // From rule files and packs to the rules in force.
-import { collecting, type Diagnostic, didYouMean, error, placeOf, type Range, type SourceFile, throwIfErrors, warning } from '../diag/index.js';
-import { type Argument, isIdentifier, justArguments, parseFile } from '../hcl/index.js';
+import {
+  collecting,
+  type Diagnostic,
+  didYouMean,
+  error,
+  placeOf,
+  type Range,
+  type SourceFile,
+  throwIfErrors,
+  warning,
+} from '../diag/index.js';
+import { type Argument, type Body, isIdentifier, justArguments, parseFile } from '../hcl/index.js';
 import type { FunctionTable } from '../lang/index.js';
 import type { BlockSchema } from '../schema/index.js';
 import { argumentsOf } from './arguments.js';
@@ -36,6 +46,13 @@ const FILE = {
   blocks: { link: ['name'], claim: ['name'], change: ['name'], settle: ['name'], locals: [] },
 };
 
+// One run loads its rules to validate, to plan and to apply, and a pack is long.
+const bodies = new WeakMap<SourceFile, Body>();
+
+function bodyOf(file: SourceFile): Body {
+  return bodies.get(file) ?? bodies.set(file, parseFile(file)).get(file)!;
+}
+
 function groupsOf({ files, packs }: RuleSources): Iterable<Group> {
   const groups = new Map<string, Group>();
   const add = (place: Group['place'], file: SourceFile): void => {
@@ -49,11 +66,16 @@ function groupsOf({ files, packs }: RuleSources): Iterable<Group> {
 function declare({ place, files }: Group, sources: RuleSources, { rules, disabled, problems }: Declared): void {
   const locals = new Map<string, Argument>();
   const namespace = createNamespace(place, locals, sources.functions);
-  const contents = files.flatMap((file) => collecting(problems, () => argumentsOf(parseFile(file), FILE, namespace)) ?? []);
+  const contents = files.flatMap(
+    (file) => collecting(problems, () => argumentsOf(bodyOf(file), FILE, namespace)) ?? [],
+  );
   for (const block of contents.flatMap(({ blocks }) => blocks).filter(({ type }) => type === 'locals')) {
     for (const [name, argument] of collecting(problems, () => justArguments(block.body)) ?? []) {
       const earlier = locals.get(name);
-      if (earlier) problems.push(error('Duplicate local value', `"${name}" is also set at ${placeOf(earlier.range)}.`, argument.range));
+      if (earlier)
+        problems.push(
+          error('Duplicate local value', `"${name}" is also set at ${placeOf(earlier.range)}.`, argument.range),
+        );
       locals.set(name, argument);
     }
   }
@@ -61,11 +83,16 @@ function declare({ place, files }: Group, sources: RuleSources, { rules, disable
   for (const file of contents) {
     const disable = file.expr('disable');
     if (disable && place.prefix !== '') {
-      problems.push(error('Misplaced "disable"', 'Only a rule file in the root module can disable rules.', disable.range));
-    } else for (const name of collecting(problems, () => file.strings('disable')) ?? []) disabled.set(name, disable!.range);
+      problems.push(
+        error('Misplaced "disable"', 'Only a rule file in the root module can disable rules.', disable.range),
+      );
+    } else
+      for (const name of collecting(problems, () => file.strings('disable')) ?? []) disabled.set(name, disable!.range);
     for (const block of file.blocks.filter(({ type }) => type !== 'locals')) {
       if (!isIdentifier(block.labels[0]!)) {
-        problems.push(error('Invalid rule name', 'Use letters, digits, "_" and "-", and start with a letter.', block.range));
+        problems.push(
+          error('Invalid rule name', 'Use letters, digits, "_" and "-", and start with a letter.', block.range),
+        );
       }
       const rule = collecting(problems, () => parseRule(block, { namespace, scope: file.expr('scope') }));
       if (!rule) continue;
@@ -129,13 +156,16 @@ export function loadRules(sources: RuleSources): RuleSet {
         problems.push(error('Unknown link', detail, range));
       }
       // Without its link, a condition would judge by half the facts.
-      if (lost.has(name)) skipped.push({ name: rule.name, kind: rule.kind, why: `It reads ${name}, which is not in force.` });
+      if (lost.has(name))
+        skipped.push({ name: rule.name, kind: rule.kind, why: `It reads ${name}, which is not in force.` });
       return !lost.has(name);
     }),
   );
   throwIfErrors(problems);
   const warnings = [...disabled]
     .filter(([name]) => !byName.has(name))
-    .map(([name, range]) => warning('No such rule to disable', `"${name}" is not loaded.${didYouMean(name, byName.keys())}`, range));
+    .map(([name, range]) =>
+      warning('No such rule to disable', `"${name}" is not loaded.${didYouMean(name, byName.keys())}`, range),
+    );
   return { rules, skipped, warnings };
 }

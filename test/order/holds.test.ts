@@ -154,6 +154,19 @@ test('replace: the old target goes last if it can', () => {
   );
 });
 
+test('replace: a holder stays up until all that its successor waits for is ready', () => {
+  const groups = [0, 1].map((i) => replace(`group.a[${i}]`, { name: `old${i}` }, { name: `new${i}` }));
+  const holders = groups.map(({ id }, i) =>
+    update(`vm.a[${i}]`, { groups: [id] }, { groups: [later(id)] }, { needs: groups.map((one) => one.id) }),
+  );
+  plan(NAME + holds(['replace']), [...groups, ...holders]).runs(
+    'create group.a[1]',
+    'delete vm.a[0]',
+    'create vm.a[0]',
+    'delete group.a[0]',
+  );
+});
+
 test('replace: never under prevent_destroy', () => {
   assert.match(
     plan(holds(['replace']), [group(), vm({ preventDestroy: true })]).refusal,

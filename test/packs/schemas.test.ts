@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { packFor } from '../../src/api/packs.js';
 import { loadRules } from '../../src/rules/index.js';
+import { stringValue } from '../../src/value/index.js';
 import { functions } from '../order/support.js';
 import { labPlugin, start } from '../plugin/support.js';
 import { needsLab } from '../support/lab.js';
@@ -47,6 +48,10 @@ for (const [source, optional] of Object.entries(OPTIONAL)) {
         rule.reason?.endsWith('.') && rule.source?.startsWith('https://'),
         `${rule.name} needs a reason and a source`,
       );
+
+    // Loading a pack does not compile its patterns.
+    for (const { onError } of rules.filter(({ kind }) => kind === 'settle'))
+      functions.get('regexall').call([stringValue(onError), stringValue('')]);
 
     // try() would hide a misspelling for ever.
     const unguarded = load(file.text.replaceAll('try(', 'coalesce(')).skipped;

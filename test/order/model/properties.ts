@@ -59,7 +59,7 @@ function orderedPairs(schedule) {
 }
 
 function closure(pairs) {
-  const names = [...new Set(pairs.flatMap(([a, b]) => [a, b]))];
+  const names = [...new Set(pairs.flatMap((pair) => pair.slice(0, 2)))];
   const steps = names.map((name) => ({ action: name.slice(0, 6), object: name.slice(7) }));
   return orderedPairs({ steps, edges: pairs.map(([a, b]) => ({ from: names.indexOf(a), to: names.indexOf(b) })) });
 }
