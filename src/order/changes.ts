@@ -44,7 +44,9 @@ function check(situation: Situation, rule: ChangeRule, object: OrderObject, find
   const verdict = judge(situation, rule, object, object.before);
   if (verdict.kind === 'unknown')
     findings.undecided.push({ rule: rule.name, objects: readableFrom(situation, rule, object) });
-  if (verdict.kind === 'error') findings.problems.push(...faultOf(situation, rule, [object], verdict));
+  // What lacks the attributes is not the kind of object that the rule is about.
+  if (verdict.kind === 'error' && !verdict.lacking)
+    findings.problems.push(...faultOf(situation, rule, [object], verdict));
   if (verdict.kind !== 'false') return;
   const reason = reasonFor(rule, [object], verdict.message);
   const why = rule.otherwise === 'replace' ? whyNotReplaced(situation, rule, object) : undefined;

@@ -1,16 +1,7 @@
 // The links that stand in the way of a delete, or that a delete takes with it.
 import { formatConfigResource } from '../addr/index.js';
 import { type Diagnostic, warning } from '../diag/index.js';
-import {
-  authorship,
-  endValues,
-  type Link,
-  type LinkRule,
-  NEW_TO_NEW,
-  NEW_TO_OLD,
-  OLD_TO_OLD,
-  plannedOf,
-} from '../rules/index.js';
+import { authorship, isUnnamed, type Link, type LinkRule, NEW_TO_NEW, NEW_TO_OLD, OLD_TO_OLD } from '../rules/index.js';
 import type { OrderObject } from './input.js';
 import { linkReason, type Problem, rulesOf, type Situation } from './situation.js';
 
@@ -34,22 +25,14 @@ export function isEnding({ action }: Pick<OrderObject, 'action'>): boolean {
   return action === 'delete' || action === 'replace';
 }
 
-function successorOf(
-  { world, byId }: Situation,
-  { rule, source, target, token, pairs }: Link,
-): OrderObject | undefined {
-  const next = world.linksOf(rule, 'source', source).filter((link) => link.pairs & NEW_TO_NEW);
-  const found = next.find((link) => link.target === target) ?? next.find((link) => link.token === token);
+function successorOf({ world, byId }: Situation, link: Link): OrderObject | undefined {
+  const { rule, source, target, token, pairs } = link;
+  const next = world.linksOf(rule, 'source', source).filter((other) => other.pairs & NEW_TO_NEW);
+  const found = next.find((other) => other.target === target) ?? next.find((other) => other.token === token);
   if (found) return byId.get(found.target.id);
   // A container's new id may turn out to be the old one. If not, its contents are gone either way.
-  const unnamed = (): boolean =>
-    rule.to.some(
-      (end) =>
-        end.type === target.addr.type && endValues(rule.namespace, end, plannedOf(target)).some(({ known }) => !known),
-    );
-  return rule.contained && pairs & NEW_TO_OLD && target.action === 'replace' && unnamed()
-    ? byId.get(target.id)
-    : undefined;
+  const restorable = rule.contained && pairs & NEW_TO_OLD && target.action === 'replace' && isUnnamed(link);
+  return restorable ? byId.get(target.id) : undefined;
 }
 
 function holdOf(situation: Situation, link: Link): Hold | undefined {

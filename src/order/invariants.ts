@@ -4,6 +4,7 @@ import {
   BEFORE,
   type Condition,
   type Invariant,
+  isUnnamed,
   type Link,
   namesRead,
   OLD_TO_OLD,
@@ -57,7 +58,9 @@ function readsSame({ expr }: Condition, root: 'from' | 'to', a: Value, b: Value)
 /** Whether the source names the target while they have these values. */
 function linkage({ world }: Situation, link: Link, from: State, to: State): 'no' | 'yes' | 'ambiguous' | 'unknown' {
   const { rule, source } = link;
-  const pair = pairsOf(from.sides, to.sides);
+  // An update that leaves the target's value unknown will hardly change what names it.
+  const same = to.sides === AFTER && link.target.action === 'update' && isUnnamed(link);
+  const pair = pairsOf(from.sides, same ? BEFORE | AFTER : to.sides);
   if (!(link.pairs & pair)) {
     const persists = from.sides === AFTER && link.pairs & pairsOf(BEFORE, to.sides) && world.isOpen(rule, source);
     return persists ? 'unknown' : 'no';

@@ -9,7 +9,7 @@ const MOST_PROBLEMS = 10;
 const MOST_STEPS = 12;
 
 function cited({ rule, value }: RuleReason): string {
-  return value === undefined ? `rule ${rule}` : `rule ${rule}, by the value ${JSON.stringify(value)}`;
+  return value === undefined ? `rule ${rule}` : `rule ${rule}, on ${JSON.stringify(value)}`;
 }
 
 function lastResort(rules: readonly string[]): string {
@@ -59,9 +59,11 @@ const DEFAULT_CAUSES = {
   create_before_destroy: 'because of create_before_destroy',
 };
 
-function causeText(cause: Cause): string {
-  if (cause.kind === 'rule') return `by ${cited(cause.reason)}. ${cause.reason.text}`;
-  return cause.kind === 'data' ? 'which needs a value that is not known until then.' : `${DEFAULT_CAUSES[cause.why]}.`;
+function causeLines(cause: Cause): string[] {
+  if (cause.kind === 'rule') return [`by ${cited(cause.reason)}:`, cause.reason.text];
+  return [
+    cause.kind === 'data' ? 'which needs a value that is not known until then.' : `${DEFAULT_CAUSES[cause.why]}.`,
+  ];
 }
 
 function wayOutOf({ byId }: Situation, { graph }: Baseline, cycle: readonly Arc[]): string {
@@ -86,16 +88,17 @@ export function cycleDiagnostic(
 ): Diagnostic {
   const { graph } = baseline;
   const arrivals = cycle.filter(({ to }) => !isJoin(graph, to));
-  const lines = arrivals.map(
-    ({ to, cause }, i) =>
-      `${stepName(graph.nodes[arrivals.at(i - 1)!.to]!)} comes before ${stepName(graph.nodes[to]!)}, ${causeText(cause)}`,
-  );
-  const shown =
-    lines.length > MOST_STEPS ? [...lines.slice(0, MOST_STEPS), `… and ${lines.length - MOST_STEPS} more.`] : lines;
+  const lines = arrivals
+    .slice(0, MOST_STEPS)
+    .flatMap(({ to, cause }, i) => [
+      `${stepName(graph.nodes[arrivals.at(i - 1)!.to]!)} comes before ${stepName(graph.nodes[to]!)},`,
+      ...causeLines(cause).map((line) => `  ${line}`),
+    ]);
+  if (arrivals.length > MOST_STEPS) lines.push(`… and ${arrivals.length - MOST_STEPS} more.`);
   const rules = cycle.flatMap(({ cause }) => (cause.kind === 'rule' ? [cause.reason.rule] : []));
   const detail = paragraphs(
     'These steps wait for each other:',
-    shown,
+    lines,
     notes.slice(0, MOST_STEPS),
     wayOutOf(situation, baseline, cycle),
     rules.length > 0 ? lastResort(rules) : '',

@@ -9,7 +9,7 @@ export interface Situation extends OrderInput {
   readonly byId: ReadonlyMap<string, OrderObject>;
   /** The types that have an object with a change. */
   readonly changing: ReadonlySet<string>;
-  /** The conditions of packs that could not be evaluated, and so were not applied. */
+  /** The conditions that could not be evaluated, and so were not applied. */
   readonly faults: RuleReason[];
 }
 
@@ -56,17 +56,20 @@ export function linkReason({ rule, source, target, key }: Link, sentence: string
   return reasonFor(rule, [source, target], explained(rule, sentence), [key]);
 }
 
-/** A condition that cannot be evaluated is its author's mistake. A pack's must not stop the user's plan. */
+/**
+ * A condition that cannot be evaluated is its author's mistake. A pack's must not stop the user's plan,
+ * nor must a path that a dynamic value lacks.
+ */
 export function faultOf(
   situation: Situation,
   rule: Rule,
   objects: readonly Subject[],
-  { diagnostics: [cause] }: Extract<Verdict, { kind: 'error' }>,
+  { diagnostics: [cause], lacking }: Extract<Verdict, { kind: 'error' }>,
 ): Problem[] {
   const text = `The condition of ${rule.name} cannot be evaluated for ${objects.map(({ id }) => id).join(' and ')}: ${cause?.detail ?? cause?.summary}`;
   const reason = reasonFor(rule, objects, text);
   const wayOut = 'Correct the condition. For an attribute that may be null or absent, use try().';
-  if (!rule.namespace.pack) return [{ summary: 'Invalid rule condition', rule, reason, wayOut }];
+  if (!rule.namespace.pack && !lacking) return [{ summary: 'Invalid rule condition', rule, reason, wayOut }];
   situation.faults.push(reason);
   return [];
 }

@@ -50,7 +50,7 @@ function hazardLines({ kind, rule, objects, value, text, wayOut }: Hazard, style
   return [
     `${style.bold(title)} ${cleanLine(objects.join(', '))}`,
     ...indented(text, style),
-    style.dim(cleanLine(`  Rule ${rule}${value === undefined ? '' : `, by ${quoted(value)}`}`)),
+    style.dim(cleanLine(`  Rule ${rule}${value === undefined ? '' : `, on ${quoted(value)}`}`)),
     // Not wrapped, so that it can be copied.
     ...(wayOut ? [cleanLine(`  Way out: ${wayOut}`)] : []),
   ];

@@ -2,6 +2,7 @@
 import { type Value, withMarks } from '../value/index.js';
 import { agree, attempt, endValues, realmOf, scopeOf, tokenOf } from './keys.js';
 import type { End, LinkRule } from './model.js';
+import { plannedOf } from './planned.js';
 import { AFTER, BEFORE, type Population, type Sides, type Snapshot } from './population.js';
 import type { Subject } from './subject.js';
 import { type Candidate, narrower, type TargetIndex } from './targets.js';
@@ -39,6 +40,12 @@ export function pairsOf(source: Sides, target: Sides): Pairs {
 /** How often a value of the link's source names its target. */
 export function timesNamed({ rule, end, token }: Link, source: Value): number {
   return endValues(rule.namespace, end, source).filter((key) => tokenOf(key) === token).length;
+}
+
+/** Whether the value by which the target will be named is not known yet. */
+export function isUnnamed({ rule, target }: Link): boolean {
+  const ends = target.after.known ? [] : rule.to.filter(({ type }) => type === target.addr.type);
+  return ends.some((end) => endValues(rule.namespace, end, plannedOf(target)).some(({ known }) => !known));
 }
 
 interface Match {

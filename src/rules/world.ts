@@ -8,14 +8,15 @@ import { linkNameFor } from './load.js';
 import type { ClaimRule, Condition, Linked, LinkRule, Rule, RuleSet } from './model.js';
 import { plannedOf } from './planned.js';
 import { AFTER, type Population, populationOf, type Snapshot } from './population.js';
+import { readsOf, valuesAt } from './reads.js';
 import type { Subject } from './subject.js';
 import { indexTargets, type TargetIndex } from './targets.js';
 
 export type Verdict =
   | { readonly kind: 'true' | 'unknown' }
   | { readonly kind: 'false'; readonly message: string }
-  // The condition itself is at fault.
-  | { readonly kind: 'error'; readonly diagnostics: readonly Diagnostic[] };
+  // It cannot be evaluated. With `lacking`, an object has no such path as it reads, as happens in a dynamic value.
+  | { readonly kind: 'error'; readonly diagnostics: readonly Diagnostic[]; readonly lacking: boolean };
 
 export interface World extends Population {
   readonly rules: readonly Rule[];
@@ -100,7 +101,12 @@ export function worldOf({ rules }: RuleSet, subjects: readonly Subject[]): World
       return result.value ? { kind: 'true' } : { kind: 'false', message: messageOf(rule, condition, names, linked) };
     }
     if (result) diagnostics.push(error('Invalid condition', 'It must be true or false.', condition.expr.range));
-    return { kind: 'error', diagnostics };
+    const lacking = Object.entries(names).some(([name, value]) =>
+      readsOf(condition.expr).some(
+        (read) => read.root === name && !read.tentative && valuesAt(value, read.names).length === 0,
+      ),
+    );
+    return { kind: 'error', diagnostics, lacking: lacking && !result };
   };
 
   const keys = memo((rule: ClaimRule) =>

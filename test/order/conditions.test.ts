@@ -65,6 +65,24 @@ test("a condition that cannot be evaluated fails a user's plan, but not for a pa
   assert.match(warnings[0].detail, /test\.replica_of cannot be evaluated/);
 });
 
+test('a path that a dynamic value lacks is a warning for an invariant, and no concern of a change', () => {
+  const bare = update('db.r', { source: 'p', note: 1 }, { source: 'p', note: 2 });
+  assert.match(plan(REPLICA, [primary([1], [2]), bare]).warnings[0].detail, /replica_of cannot be evaluated/);
+  assert.deepEqual(plan('change "c" {\ntype = db\ncondition = after.cpu >= before.cpu\n}', [bare]).warnings, []);
+});
+
+test('invariant: a link lasts through an update that leaves the name of its target unknown', () => {
+  const name = later('db.p', 'name');
+  const target = update(
+    'db.p',
+    { name: 'p', cpu: 1, disk: 1 },
+    { name, cpu: 2, disk: 1 },
+    { config: value({ cpu: 2, disk: 1 }) },
+  );
+  const source = update('db.r', { source: 'p', cpu: 1, disk: 1 }, { source: name, cpu: 2, disk: 1 });
+  plan(REPLICA, [target, source]).runs('split db.r', 'update db.p', 'update db.r');
+});
+
 const rank = (spare = '') => `claim "rank" {\ntype = rule\nkey = [self.list, self.rank]\n${spare}\n}`;
 const moved = (name, before, after, more = {}) =>
   update(`rule.${name}`, { list: 'l', rank: before }, { list: 'l', rank: after }, more);

@@ -100,7 +100,7 @@ test('a data edge is never overturned: the known edit goes ahead by itself', () 
 test('the order of two deletes is never overturned', () => {
   const rules = 'link "l" {\nfrom = t.uses\nto = t.name\nholds {}\n}';
   const objects = [remove('t.holder', { uses: 'x' }), remove('t.target', { name: 'x' }, { needs: ['t.holder'] })];
-  assert.match(plan(rules, objects).refusal, /delete t\.target comes before delete t\.holder, by the dependencies/);
+  assert.match(plan(rules, objects).refusal, /delete t\.target comes before delete t\.holder,\s+by the dependencies/);
 });
 
 test('create_before_destroy is never overturned', () => {
