@@ -1,9 +1,9 @@
 import { fail } from '../diag/index.js';
 
 export interface SimulatorOptions {
-  /** How long the simulated cloud takes to catch up with a change. The default is the real cloud's. */
+  /** For Fly: how long the cloud takes to catch up with a change. The default is the real cloud's. */
   readonly lagMs?: number;
-  /** How long a simulated machine takes to start. */
+  /** For Fly: how long a machine takes to start. */
   readonly bootMs?: number;
 }
 
@@ -15,6 +15,7 @@ export interface Simulator {
 }
 
 const SIMULATORS = new Map<string, (options: SimulatorOptions) => Promise<Simulator>>([
+  ['azure', async () => (await import('../providers/azure/index.js')).startAzureSimulator()],
   ['fly', async (options) => (await import('../providers/fly/simulator/index.js')).startFlySimulator(options)],
 ]);
 

@@ -9,6 +9,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   providers: async () => (await import('./providers.js')).providers,
   'providers lock': async () => (await import('./providers.js')).providersLock,
   'providers mirror': async () => (await import('./providers.js')).providersMirror,
+  'simulate azure': async () => (await import('./simulate.js')).simulateAzure,
   'simulate fly': async () => (await import('./simulate.js')).simulateFly,
   'state list': async () => (await import('./state.js')).stateList,
   'state mv': async () => (await import('./state.js')).stateMv,

@@ -19,6 +19,8 @@ function simulateCommand(cloud: string, summary: string, flags: Record<string, F
   };
 }
 
+export const simulateAzure = simulateCommand('azure', "Run a stand-in for Azure's PostgreSQL replicas", {});
+
 export const simulateFly = simulateCommand('fly', "Run a stand-in for Fly.io's API, to rehearse a change", {
   lag: {
     kind: 'string',
