@@ -108,7 +108,11 @@ export async function applyPlan(
   const setting = settingOf(engine, plugins, variables, { applying: true, planTimestamp: plan.timestamp });
   const rechecks = schedule.steps.some((step) => step.action !== 'join' && step.recheck);
   const session: Session = {
-    ...{ engine, plan, plugins, recorder, log },
+    engine,
+    plan,
+    plugins,
+    recorder,
+    log,
     values: new Values(config, plan, { setting, log, plugins, ephemerals }),
     rules: rechecks ? await rulesOf(engine, plugins, plan.priorState, setting.functions) : NO_RULES,
     progress: startProgress(plan),

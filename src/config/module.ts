@@ -34,9 +34,20 @@ const TYPED = ['type', 'name'];
 const TOP_LEVEL: BodySpec = {
   arguments: [],
   blocks: {
-    ...{ terraform: [], locals: [], moved: [], removed: [], import: [] },
-    ...{ provider: NAMED, variable: NAMED, output: NAMED, module: NAMED, check: NAMED },
-    ...{ resource: TYPED, data: TYPED, ephemeral: TYPED, action: TYPED },
+    terraform: [],
+    locals: [],
+    moved: [],
+    removed: [],
+    import: [],
+    provider: NAMED,
+    variable: NAMED,
+    output: NAMED,
+    module: NAMED,
+    check: NAMED,
+    resource: TYPED,
+    data: TYPED,
+    ephemeral: TYPED,
+    action: TYPED,
   },
 };
 const MODES: readonly (readonly [string, Mode])[] = [

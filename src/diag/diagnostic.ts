@@ -19,6 +19,8 @@ export interface Diagnostic {
   readonly range?: Range;
   /** The object being worked on, such as a resource instance. */
   readonly address?: string;
+  /** What the names in `range` stood for, such as `var.n` and `is 11`. Never a secret. */
+  readonly values?: readonly { readonly name: string; readonly statement: string }[];
 }
 
 /** The one way in which bad input fails. Any other exception is a bug in ordo. */

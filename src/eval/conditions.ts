@@ -1,10 +1,12 @@
 import { formatConfigResource } from '../addr/index.js';
 import { type Condition, convertAt } from '../config/index.js';
-import { type Diagnostic, diagnosticsOf, error, fail, throwIfErrors } from '../diag/index.js';
-import type { Expr } from '../hcl/index.js';
+import { type Diagnostic, diagnosticsOf, error, fail, textOf, throwIfErrors } from '../diag/index.js';
+import { type Expr, renderValue, variablesOf } from '../hcl/index.js';
 import { BOOL, STRING, type Value } from '../value/index.js';
 import type { Checkable, CheckLog } from './check-log.js';
 import { type ResourceInstance, withSelf } from './host.js';
+
+const LONGEST_VALUE = 200;
 
 export interface Examination {
   readonly subject: Checkable;
@@ -22,6 +24,26 @@ function messageText(value: Value, expr: Expr): string {
   return message.kind === 'string'
     ? message.value.trim()
     : 'The condition is false, and its error message is not known yet.';
+}
+
+function statementOf(value: Value): string {
+  if (value.deepMarks) return 'has a sensitive or ephemeral value';
+  if (value.kind === 'unknown') return 'is known only after the apply';
+  if ('items' in value || 'entries' in value) {
+    return `is a ${value.kind} of size ${'items' in value ? value.items.length : value.entries.size}`.replace(
+      'a object',
+      'an object',
+    );
+  }
+  const text = renderValue(value);
+  return text.length > LONGEST_VALUE ? `is a long ${value.kind}` : `is ${text}`;
+}
+
+async function describeNames(condition: Expr, evaluate: Examination['evaluate']): Promise<Diagnostic['values']> {
+  const names = new Map(variablesOf(condition).map((variable) => [textOf(variable.range), variable]));
+  // One that fails was in an arm not taken, or inside try().
+  const values = await Promise.all([...names.values()].map((variable) => evaluate(variable).catch(() => undefined)));
+  return [...names.keys()].flatMap((name, i) => (values[i] ? [{ name, statement: statementOf(values[i]) }] : []));
 }
 
 async function examine(
@@ -43,7 +65,8 @@ async function examine(
   }
   const text = messageText(await evaluate(message), message);
   log.report(subject, 'fail', text);
-  return [{ ...error(summary, text, condition.range), address: subject.address }];
+  const values = await describeNames(condition, evaluate);
+  return [{ ...error(summary, text, condition.range), address: subject.address, values }];
 }
 
 /** Throws all that fail. One that is unknown passes for now. */

@@ -20,7 +20,14 @@ function plannedObject(pass: Pass, entry: Entry, change: Change): OrderObject {
   const { loaded, config } = entry;
   const resource = blockOf(pass.root.config, addr);
   return {
-    ...{ id, addr, deposed, provider, action, before, after, config },
+    id,
+    addr,
+    deposed,
+    provider,
+    action,
+    before,
+    after,
+    config,
     stored: loaded && !sameValue(loaded.previous.value, loaded.current.value) ? loaded.previous.value : undefined,
     schema: schema.block,
     ignoreChanges: resource?.ignoreChanges,

@@ -39,7 +39,10 @@ function startPlanning(engine: Engine<PlanEvent>, plugins: Plugins, request: Pla
   const moves = applyMoves(engine.config, request.state);
   const slot = limitTo(engine.parallelism);
   return {
-    ...{ engine, request, plugins, moves },
+    engine,
+    request,
+    plugins,
+    moves,
     ephemerals: new Ephemerals(engine, plugins),
     log: new CheckLog(),
     limit: (action) =>
@@ -49,7 +52,10 @@ function startPlanning(engine: Engine<PlanEvent>, plugins: Plugins, request: Pla
       }),
     storedKeys: keysByResource(moves.state),
     createdBeforeDestroy: createdBeforeDestroy(engine.config),
-    ...{ loads: new Remembered(), diffs: new Remembered(), reads: new Remembered(), deletes: new Remembered() },
+    loads: new Remembered(),
+    diffs: new Remembered(),
+    reads: new Remembered(),
+    deletes: new Remembered(),
   };
 }
 

@@ -42,12 +42,16 @@ function quote(range: Range, style: Style): string[] {
   return lines;
 }
 
-export function renderDiagnostic({ severity, summary, detail, range, address }: Diagnostic, style: Style): string {
+export function renderDiagnostic(
+  { severity, summary, detail, range, address, values = [] }: Diagnostic,
+  style: Style,
+): string {
   const [label, paint] = severity === 'error' ? ['Error: ', style.red] : ['Warning: ', style.yellow];
   const lines = [style.bold(paint(label) + clean(summary))];
   if (address || range) lines.push('');
   if (address) lines.push(`  with ${cleanLine(address)}${range ? ',' : ''}`);
   if (range) lines.push(...quote(range, style));
+  for (const { name, statement } of values) lines.push(cleanLine(`    │ ${name} ${statement}`));
   const text = [lines, detail ? ['', ...wrap(clean(detail).trimEnd(), style.width - 2)] : []].flat().join('\n');
   if (!style.color) return `\n${text}`;
   return `${paint('╷')}\n${text.replace(/^/gm, `${paint('│')} `)}\n${paint('╵')}`;

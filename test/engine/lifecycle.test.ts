@@ -133,6 +133,7 @@ test('a condition that is unknown in the plan is checked in the apply, and a che
       ['error', 'Not x.'],
     ],
   );
+  assert.deepEqual(diagnostics[1].values, [{ name: 'terraform_data.a.output', statement: 'is "x"' }]);
   assert.equal(objects('guarded').length, 0);
   assert.deepEqual(
     state().check_results.map(({ status }) => status),

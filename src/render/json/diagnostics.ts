@@ -6,7 +6,7 @@ function positionJson(file: SourceFile, offset: number): Jsonable {
   return { ...positionOf(file, offset), byte: Buffer.byteLength(file.text.slice(0, offset)) };
 }
 
-function snippetJson(range: Range): Jsonable {
+function snippetJson(range: Range, values: Diagnostic['values'] = []): Jsonable {
   const { file, start, end } = range;
   const [first, last] = [positionOf(file, start).line, positionOf(file, end).line];
   const lineStart = start === 0 ? 0 : file.text.lastIndexOf('\n', start - 1) + 1;
@@ -16,11 +16,11 @@ function snippetJson(range: Range): Jsonable {
     start_line: first,
     highlight_start_offset: Buffer.byteLength(file.text.slice(lineStart, start)),
     highlight_end_offset: Buffer.byteLength(file.text.slice(lineStart, end).replaceAll('\r\n', '\n')),
-    values: [],
+    values: values.map(({ name, statement }) => ({ traversal: name, statement })),
   };
 }
 
-export function diagnosticJson({ severity, summary, detail = '', address, range }: Diagnostic): Jsonable {
+export function diagnosticJson({ severity, summary, detail = '', address, range, values }: Diagnostic): Jsonable {
   return {
     severity,
     summary,
@@ -31,7 +31,7 @@ export function diagnosticJson({ severity, summary, detail = '', address, range 
       start: positionJson(range.file, range.start),
       end: positionJson(range.file, range.end),
     },
-    snippet: range && snippetJson(range),
+    snippet: range && snippetJson(range, values),
   };
 }
 

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { pathToFileURL } from 'node:url';
 import { folder, until } from '../support/folder.js';
 import { root } from '../support/lab.js';
 
@@ -17,13 +18,37 @@ async function followReadme(t, example, env = {}) {
   assert.ok(lines.length >= 5);
   for (const [line, words, comment] of lines) {
     const args = words.trim().split(' ');
-    const { status, stderr } = await ordo.try(...args, ...(args[0] === 'init' ? [] : ['-auto-approve']));
+    const { status, stderr } = await ordo.try(...args, ...(/apply|destroy/.test(args[0]) ? ['-auto-approve'] : []));
     assert.equal(status, comment.includes('refused') ? 1 : 0, `${line}\n${stderr}`);
   }
-  assert.deepEqual(JSON.parse(read('terraform.tfstate')).resources, []);
+  assert.equal((await ordo.try('state', 'list')).stdout, '');
 }
 
 test('the README of replicas works', (t) => followReadme(t, 'replicas'));
+
+test('the README of workspaces works', (t) => followReadme(t, 'workspaces'));
+
+test("the project's README gives commands that work, and the plan that they print", async (t) => {
+  const readme = readFileSync(join(root, 'README.md'), 'utf8');
+  const { ordo } = folder(t, filesOf('replicas'));
+  for (const [, command] of readme.matchAll(/^ordo (init|apply)$/gm)) {
+    const job = ordo.start([command]);
+    job.child.stdin.end('yes\n');
+    assert.equal((await job.done).status, 0, job.stderr);
+  }
+  const [, words, shown] = /^\$ ordo ([^\n]+)\n(.*?)^```/ms.exec(readme);
+  const { stdout } = await ordo(...words.split(' '));
+  for (const excerpt of shown.split('...\n')) assert.ok(stdout.includes(excerpt), `${excerpt}\nis not in\n${stdout}`);
+});
+
+test("the library page's program runs", async (t) => {
+  const [, program] = /^```js\n(.*?)^```/ms.exec(readFileSync(join(root, 'docs/api.md'), 'utf8'));
+  const { tool } = folder(t, {
+    'main.tf': 'variable "cores" {}\nresource "terraform_data" "db" { input = var.cores }',
+    'program.mjs': program.replace("'ordo'", JSON.stringify(pathToFileURL(join(root, 'dist/index.js')))),
+  });
+  assert.match((await tool([process.execPath, 'program.mjs'])()).stdout, /^create terraform_data.db\ncomplete/);
+});
 
 test('the README of fly-volume works, against `ordo simulate fly`', async (t) => {
   const simulator = folder(t).ordo.start(['simulate', 'fly', '-lag=100ms', '-boot=10ms']);
