@@ -1,4 +1,4 @@
-import { type Config, diskReader, type EarlyInputs, loadConfig, loadModule } from '../config/index.js';
+import { type Config, diskReader, type EarlyInputs, loadConfig, loadModule, type RemoteCall } from '../config/index.js';
 import { installedModules } from '../install/index.js';
 import { builtinFunctions, type FunctionTable } from '../lang/index.js';
 import type { Value } from '../value/index.js';
@@ -22,8 +22,9 @@ export function earlyInputs(context: Context, options: VariableOptions = {}): Ea
 }
 
 /** The project's configuration, with the modules that `init` installed. */
-export function configOf(context: Context, options: VariableOptions = {}): Config {
+export function configOf(context: Context, options: VariableOptions = {}, from?: RemoteCall): Config {
   return loadConfig({
+    from,
     reader: diskReader(context.dir),
     locate: installedModules(context),
     early: earlyInputs(context, options),

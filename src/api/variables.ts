@@ -1,5 +1,6 @@
 // The sources of values for the root module's variables, weakest first.
 import { readdirSync } from 'node:fs';
+import { posix, resolve } from 'node:path';
 import { type InputVariable, type Module, readSource } from '../config/index.js';
 import { type Input, parseInput, resolveInputs } from '../eval/index.js';
 import { fromNative, type Value } from '../value/index.js';
@@ -22,18 +23,23 @@ export interface VariableOptions {
 
 const PREFIX = 'TF_VAR_';
 
-function ambientInputs({ dir, env }: Context): Input[] {
-  const names = readdirSync(dir).sort();
+/** The files in a folder of the project that load by themselves. */
+export function automaticInputs({ dir }: Context, folder: string): Input[] {
+  const names = readdirSync(resolve(dir, folder)).sort();
   const files = [/^terraform\.tfvars(\.json)?$/, /\.auto\.tfvars(\.json)?$/].flatMap((pattern) =>
     names.filter((name) => pattern.test(name)),
   );
+  return files.map((name) => ({ kind: 'file', file: readSource(dir, posix.join(folder, name)) }));
+}
+
+export function ambientInputs(context: Context): Input[] {
   return [
-    ...Object.entries(env).flatMap(([key, text]): Input[] =>
+    ...Object.entries(context.env).flatMap(([key, text]): Input[] =>
       key.startsWith(PREFIX) && text !== undefined
         ? [{ kind: 'environment', name: key.slice(PREFIX.length), text }]
         : [],
     ),
-    ...files.map((name): Input => ({ kind: 'file', file: readSource(dir, name) })),
+    ...automaticInputs(context, '.'),
   ];
 }
 

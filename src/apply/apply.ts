@@ -143,6 +143,7 @@ export async function applyPlan(
     });
     if (crashes.length > 0) throw crashes[0];
     errors.push(...(await finish(session, outcomes)));
+    await engine.inspect?.(session.values.root);
   } finally {
     await ephemerals.close();
   }

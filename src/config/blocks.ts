@@ -49,7 +49,7 @@ export function decodeProvider(block: Block): ProviderBlock {
   };
 }
 
-function passedProviders(expr: Expr | undefined): Map<string, ProviderName> {
+export function passedProviders(expr: Expr | undefined): Map<string, ProviderName> {
   if (!expr) return new Map();
   if (expr.kind !== 'object') fail('Invalid providers argument', 'Write a map such as { aws = aws.west }.', expr.range);
   return new Map(expr.items.map(({ key, value }) => [providerKey(providerName(key)), providerName(value)]));

@@ -28,7 +28,7 @@ export function readSource(projectDir: string, name: string): SourceFile {
   return { name, text: decodeText(bytes, name) };
 }
 
-function listFiles(projectDir: string, dir: string): string[] {
+export function listFiles(projectDir: string, dir: string): string[] {
   try {
     const entries = readdirSync(resolve(projectDir, dir), { withFileTypes: true });
     return entries.filter((entry) => !entry.isDirectory()).map((entry) => entry.name);

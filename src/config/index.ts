@@ -1,4 +1,5 @@
-export { convertAt, keyOf, pathOf } from './arguments.js';
+export * from './arguments.js';
+export { decodeProvider, passedProviders } from './blocks.js';
 export * from './dependencies.js';
 export * from './early.js';
 export * from './files.js';
@@ -10,5 +11,5 @@ export * from './providers.js';
 export * from './reference.js';
 export * from './tree.js';
 export * from './uses.js';
-export { conform } from './values.js';
+export { conform, decodeVariable } from './values.js';
 export * from './version.js';

@@ -37,6 +37,13 @@ export interface LoadOptions {
   readonly early?: EarlyInputs;
   /** The root module's folder. The default is `.`. */
   readonly dir?: string;
+  /** Makes the module that this call names the root, as a test can. */
+  readonly from?: RemoteCall;
+}
+
+/** The key under which the module at `path` is installed. */
+export function callKey(path: readonly string[], from?: RemoteCall): string {
+  return (from ? [from.key, ...path] : path).join('.');
 }
 
 export function isLocalSource(source: string): boolean {
@@ -78,7 +85,7 @@ function checkCall(call: ModuleCall, module: Module): Diagnostic[] {
   return problems;
 }
 
-export function loadConfig({ reader, locate, early, dir = '.' }: LoadOptions): Config {
+export function loadConfig({ reader, locate, early, dir = '.', from }: LoadOptions): Config {
   const modules = new Map<string, Module>();
   const diagnostics: Diagnostic[] = [];
   let calls = 0;
@@ -94,6 +101,13 @@ export function loadConfig({ reader, locate, early, dir = '.' }: LoadOptions): C
     }
   }
 
+  function folderOf(call: RemoteCall, base: string): string {
+    if (!isLocalSource(call.source)) return locate(call);
+    if (call.version !== undefined)
+      fail('Invalid version constraint', 'Only a module from a registry has versions.', call.range);
+    return posix.join(base, call.source.replaceAll('\\', '/')).replace(/(?<=.)\/$/, '');
+  }
+
   function loadChild(config: Config, call: ModuleCall): Config {
     const path = [...config.path, call.name];
     if (path.length > MAX_MODULE_DEPTH || ++calls > MAX_MODULE_CALLS) {
@@ -101,12 +115,7 @@ export function loadConfig({ reader, locate, early, dir = '.' }: LoadOptions): C
     }
     const { source, version } = callSource(config, call, early);
     const { range } = call.source;
-    if (isLocalSource(source) && version !== undefined) {
-      fail('Invalid version constraint', 'Only a module from a registry has versions.', call.version?.range);
-    }
-    const folder = isLocalSource(source)
-      ? posix.join(config.module.dir, source.replaceAll('\\', '/')).replace(/(?<=.)\/$/, '')
-      : locate({ key: path.join('.'), source, version, range });
+    const folder = folderOf({ key: callKey(path, from), source, version, range }, config.module.dir);
     for (let outer: Config | undefined = config; outer; outer = outer.caller?.config) {
       if (outer.module.dir === folder)
         fail('Module calls itself', `The module in ${folder} would contain itself without end.`, range);
@@ -132,7 +141,7 @@ export function loadConfig({ reader, locate, early, dir = '.' }: LoadOptions): C
     return config;
   }
 
-  const root = grow({ module: moduleIn(dir), path: [], address: '' });
+  const root = grow({ module: moduleIn(from ? folderOf(from, dir) : dir, from?.range), path: [], address: '' });
   throwIfErrors(diagnostics);
   return root;
 }

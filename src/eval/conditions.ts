@@ -18,7 +18,7 @@ export interface Examination {
   evaluate(expr: Expr): Promise<Value>;
 }
 
-function messageText(value: Value, expr: Expr): string {
+export function messageText(value: Value, expr: Expr): string {
   const message = convertAt(value, STRING, 'Invalid error message', 'The error message must be a string', expr.range);
   if (message.deepMarks) return 'The error message holds a sensitive or ephemeral value, so it is not shown.';
   return message.kind === 'string'

@@ -1,4 +1,4 @@
-import type { InstanceAddr, ProviderSource } from '../addr/index.js';
+import type { InstanceAddr, ModulePath, ProviderSource } from '../addr/index.js';
 import type { InputVariable, Resource } from '../config/index.js';
 import type { FunctionTable } from '../lang/index.js';
 import type { Value } from '../value/index.js';
@@ -26,6 +26,8 @@ export interface Setting {
   readonly cwd: string;
   /** The value given for a variable of the root module, if any. */
   variable(declared: InputVariable): Value | undefined;
+  /** Outputs that stand for a whole module instance. Nothing in it but its variables is then evaluated. */
+  givenOutputs?(module: ModulePath): ReadonlyMap<string, Value> | undefined;
   /** Calls a function that a provider defines. The arguments are as the user wrote them. */
   callProvider(source: ProviderSource, name: string, args: readonly Value[]): Promise<Value>;
 }

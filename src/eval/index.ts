@@ -5,4 +5,5 @@ export * from './host.js';
 export * from './inputs.js';
 export { detachedModule, type ModuleInstance, rootModule } from './module.js';
 export { checkable } from './named-values.js';
+export { scopeOf } from './scope.js';
 export * from './walk.js';

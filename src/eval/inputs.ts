@@ -39,7 +39,7 @@ export function parseInput(variable: InputVariable, text: string): Value {
 
 /** Later inputs win. Only the winning text is parsed. */
 export function resolveInputs(
-  root: Module,
+  root: Pick<Module, 'variables'>,
   inputs: readonly Input[],
 ): { values: Map<string, Value>; warnings: Diagnostic[] } {
   const readers = new Map<string, () => Value>();

@@ -21,6 +21,7 @@ import {
   refuseUndecided,
   representative,
   SINGLE,
+  UNDECIDED,
 } from './expansion.js';
 import { type Host, NO_SYMBOLS, type ResourceInstance, type Symbols } from './host.js';
 import { outputValue, variableValue } from './named-values.js';
@@ -53,6 +54,7 @@ export class ModuleInstance {
   readonly address: string;
   readonly host: Host;
   readonly root: ModuleInstance;
+  readonly givenOutputs?: ReadonlyMap<string, Value>;
   /** By the declaration, or the resource instance, that has the value. */
   readonly values: Memo<object, Value>;
   readonly calls: Memo<ModuleCall, Members<ModuleInstance>>;
@@ -71,6 +73,7 @@ export class ModuleInstance {
     this.address = formatModule(path);
     this.host = evaluation.host;
     this.root = parent?.root ?? this;
+    this.givenOutputs = this.host.givenOutputs?.(path);
     this.values = new Memo(evaluation.work);
     this.calls = new Memo(evaluation.work);
     this.resources = new Memo(evaluation.work);
@@ -217,6 +220,7 @@ export class ModuleInstance {
     make: (key: InstanceKey, symbols: Symbols) => T,
   ): Promise<Members<T>> {
     const { repetition } = block;
+    if (this.givenOutputs) return { expansion: UNDECIDED, byKey: new Map() };
     await this.after(block.dependsOn);
     let expansion = repetition ? expand(repetition, await this.evaluate(repetition.expr, NO_SYMBOLS)) : SINGLE;
     if (repetition && this.host.phase === 'validate') expansion = representative(repetition);

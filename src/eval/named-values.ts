@@ -3,7 +3,7 @@ import { within } from '../addr/index.js';
 import { type Check, conform, type InputVariable, type Output } from '../config/index.js';
 import { fail } from '../diag/index.js';
 import type { Expr } from '../hcl/index.js';
-import { EPHEMERAL, SENSITIVE, unknownValue, type Value, withMarks, withoutOptional } from '../value/index.js';
+import { EPHEMERAL, NULL, SENSITIVE, unknownValue, type Value, withMarks, withoutOptional } from '../value/index.js';
 import type { Checkable } from './check-log.js';
 import { checkConditions } from './conditions.js';
 import { NO_SYMBOLS } from './host.js';
@@ -62,6 +62,7 @@ export async function variableValue(module: ModuleInstance, variable: InputVaria
 
 export async function outputValue(module: ModuleInstance, output: Output): Promise<Value> {
   const { name, expr, constraint, range } = output;
+  if (module.givenOutputs) return withMarks(module.givenOutputs.get(name) ?? NULL, output.sensitive ? SENSITIVE : 0);
   const subject = checkable(module, `output.${name}`);
   await module.after(output.dependsOn);
   if (output.preconditions.length > 0) {

@@ -11,7 +11,8 @@ export function evaluateAll(root: ModuleInstance, wanted: (id: string) => boolea
   const { work } = root.evaluation;
   const visit = (module: ModuleInstance): void => {
     const { resources, calls, checks } = module.config.module;
-    const wants = (name: string): boolean => wanted(within(module.config.address, name));
+    const wants = (name: string): boolean =>
+      (!module.givenOutputs || name.startsWith('var.')) && wanted(within(module.config.address, name));
     module.demandNamed(wants);
     for (const resource of resources.values()) if (wants(formatName(resource))) module.resource(resource);
     for (const check of checks.values()) if (wants(`check.${check.name}`)) work.start(() => runCheck(module, check));

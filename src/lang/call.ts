@@ -62,7 +62,7 @@ function callFunction(expr: Call, scope: Scope, run: Evaluation): Value {
   if (fn.parameters && !checkCount(expr, args.length, fn.parameters.length, fn.variadic !== undefined, run))
     return UNKNOWN;
   try {
-    const result = inheritWaits(fn.call(args), args);
+    const result = inheritWaits(fn.call(args, scope), args);
     for (const arg of args) run.work += sizeOf(arg);
     run.work += sizeOf(result);
     return result;

@@ -40,6 +40,11 @@ export interface Parameter {
   readonly allowMarked?: boolean;
 }
 
+/** The functions that can be called where a call is written. */
+export interface Caller {
+  function(name: string): LangFunction | undefined;
+}
+
 export interface FunctionSpec {
   readonly parameters: readonly Parameter[];
   /** Takes any further arguments. */
@@ -49,7 +54,7 @@ export interface FunctionSpec {
   /** Lets an unknown result be compared with null. */
   readonly notNull?: boolean;
   /** May throw `FunctionError` or `ValueError`. */
-  run(args: readonly Value[], type: Type): Value;
+  run(args: readonly Value[], type: Type, caller?: Caller): Value;
 }
 
 export interface LangFunction {
@@ -57,7 +62,7 @@ export interface LangFunction {
   readonly parameters?: readonly Parameter[];
   readonly variadic?: Parameter;
   /** Checks and converts the arguments. Throws `FunctionError`. The caller sees to the `waits` of the result. */
-  call(args: readonly Value[]): Value;
+  call(args: readonly Value[], caller?: Caller): Value;
 }
 
 export interface FunctionTable {
@@ -69,9 +74,9 @@ export function defineFunction(spec: FunctionSpec): LangFunction {
   return {
     parameters: spec.parameters,
     variadic: spec.variadic,
-    call(args) {
+    call(args, caller) {
       try {
-        return invoke(spec, args);
+        return invoke(spec, args, caller);
       } catch (caught) {
         const failure = caught instanceof ValueError ? asFunctionError(caught) : caught;
         if (!(failure instanceof FunctionError) || !args.some((arg) => arg.deepMarks)) throw failure;
@@ -102,7 +107,7 @@ function checkArity({ parameters, variadic }: FunctionSpec, count: number): void
   throw new FunctionError(`not enough arguments: ${takes}, and ${parameters[count]!.name} is missing`);
 }
 
-function invoke(spec: FunctionSpec, given: readonly Value[]): Value {
+function invoke(spec: FunctionSpec, given: readonly Value[], caller?: Caller): Value {
   checkArity(spec, given.length);
   const parameterAt = (i: number): Parameter => spec.parameters[i] ?? spec.variadic!;
   const args = given.map((arg, i) => convertArgument(arg, parameterAt(i).type, i));
@@ -120,7 +125,7 @@ function invoke(spec: FunctionSpec, given: readonly Value[]): Value {
   }
   if (untyped) return withMarks(unknownValue(DYNAMIC), marks);
   const type = typeof spec.returns === 'function' ? spec.returns(args) : spec.returns;
-  const result = unknown ? unknownValue(type) : spec.run(args, type);
+  const result = unknown ? unknownValue(type) : spec.run(args, type, caller);
   return withMarks(spec.notNull ? neverNull(result) : result, marks);
 }
 

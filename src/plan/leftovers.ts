@@ -83,7 +83,7 @@ async function planLeftover(
   pass.entries.set(id, { site, deposed, loaded });
   const { current } = loaded;
   if (current.value.kind === 'null' || request.mode === 'refresh-only') return;
-  if (!deposed) checkDestroyable(address, resource);
+  if (!deposed && !request.unprotected) checkDestroyable(address, resource);
   const change: Change = {
     id,
     addr,

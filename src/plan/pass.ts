@@ -29,6 +29,8 @@ export interface PlanRequest extends Aim {
   readonly replace: readonly Target[];
   /** Objects to import beside those of `import` blocks, by address. */
   readonly imports?: ReadonlyMap<string, ImportKey>;
+  /** Deletes objects even if they have `prevent_destroy`. */
+  readonly unprotected?: boolean;
   /** From validation. The plan takes them over, and does not repeat them for each instance. */
   readonly warnings?: readonly Diagnostic[];
 }
@@ -73,6 +75,8 @@ export interface Planning {
   readonly plugins: Plugins;
   readonly ephemerals: Ephemerals;
   readonly log: CheckLog;
+  /** The evaluator of the latest pass. */
+  latest?: ModuleInstance;
   /** Runs a series of provider calls in one of the `-parallelism` slots. */
   readonly limit: Limit;
   readonly moves: Moves;

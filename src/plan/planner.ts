@@ -100,6 +100,7 @@ async function runPass(planning: Planning, setting: Setting, replaced: ReadonlyM
     checks: log,
     instance: (instance) => instanceValue(pass, instance),
   });
+  planning.latest = root;
   const selection = selectionOf(planning, replaced);
   const pass: Pass = {
     ...planning,
@@ -183,7 +184,9 @@ export async function createPlan(engine: Engine<PlanEvent>, plugins: Plugins, re
     const setting = settingOf(engine, plugins, request.variables, { applying: false, planTimestamp: timestamp });
     const ruled = request.rules !== 'off' && request.mode !== 'refresh-only';
     const rules = ruled ? await rulesOf(engine, plugins, moves.state, setting.functions) : NO_RULES;
-    const { pass, schedule } = await settle(planning, setting, rules).finally(() => ephemerals.close());
+    const { pass, schedule } = await settle(planning, setting, rules)
+      .finally(() => planning.latest && engine.inspect?.(planning.latest))
+      .finally(() => ephemerals.close());
     for (const diagnostic of [...rules.warnings, ...moves.warnings, ...requestWarnings(pass)]) log.warn(diagnostic);
     return await assemblePlan(pass, schedule, timestamp);
   } catch (caught) {

@@ -59,7 +59,7 @@ export class Plugins {
   private readonly configured = new Map<string, Promise<Plugin>>();
   private readonly byBlock = new Map<Config, Map<object, Promise<Plugin>>>();
 
-  constructor(private readonly engine: Pick<Engine<never>, 'config' | 'provider'>) {}
+  constructor(private readonly engine: Pick<Engine<never>, 'config' | 'provider' | 'standIns'>) {}
 
   private async start(source: ProviderSource): Promise<Plugin> {
     const found = await this.engine.provider(source);
@@ -96,7 +96,9 @@ export class Plugins {
         `${providerId(addr.source)} needs a provider block that sets ${missing.join(', ')}.`,
       );
     }
-    const value = block ? await module.decode(block.body, schema.config, NO_SYMBOLS) : emptyValue(schema.config);
+    const value =
+      this.engine.standIns?.settings(addr, schema.config) ??
+      (block ? await module.decode(block.body, schema.config, NO_SYMBOLS) : emptyValue(schema.config));
     accept(
       await provider.validateConfig(value),
       { log: module.host.checks, address: formatProvider(addr), block },
@@ -109,6 +111,11 @@ export class Plugins {
     const { addr, block } = config;
     return once(this.configured, providerConfigId(addr), async () => {
       const id = providerId(addr.source);
+      const placed = (plugin: Plugin): Plugin => ({
+        ...plugin,
+        addr: { ...addr, source: this.spellings.get(id) ?? plugin.addr.source },
+      });
+      if (this.engine.standIns?.isMocked(addr)) return placed(await this.any(addr.source));
       const starting = this.claimed.has(id) ? this.start(addr.source) : this.any(addr.source);
       this.claimed.add(id);
       const module = isEmptyProvider(block)
@@ -123,8 +130,13 @@ export class Plugins {
         { log: root.host.checks, address: formatProvider(addr), block },
         value,
       );
-      return { ...plugin, addr: { ...addr, source: this.spellings.get(id) ?? plugin.addr.source } };
+      return placed(plugin);
     });
+  }
+
+  private serving(addr: InstanceAddr, plugin: Plugin): Plugin {
+    const { standIns } = this.engine;
+    return standIns ? { ...plugin, provider: standIns.provider(addr, plugin) } : plugin;
   }
 
   /** For an instance in the configuration. */
@@ -138,7 +150,15 @@ export class Plugins {
     const metaBody = config.module.providerMeta.get(resource.provider.name);
     const meta = metaBody && plugin.schema.meta && (await module.decode(metaBody, plugin.schema.meta, NO_SYMBOLS));
     const schema = resourceSchema(plugin.schema, plugin.addr.source, resource, resource.range);
-    return { addr, address, block: resource, log: module.host.checks, plugin, schema, meta };
+    return {
+      addr,
+      address,
+      block: resource,
+      log: module.host.checks,
+      plugin: this.serving(addr, plugin),
+      schema,
+      meta,
+    };
   }
 
   /** For an object of which only the state, or a plan, says which provider it has. */
@@ -149,7 +169,7 @@ export class Plugins {
       const detail = `${address} was made with ${formatProvider(provider)}, whose block is gone. Put the block back until the object is destroyed.`;
       fail('Provider configuration not present', detail);
     }
-    const plugin = await this.configure(root, config);
+    const plugin = this.serving(addr, await this.configure(root, config));
     return {
       addr,
       address,

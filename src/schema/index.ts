@@ -4,7 +4,7 @@ export * from './compatible.js';
 export * from './flagged.js';
 export * from './implied.js';
 export * from './json.js';
-export { attributeAt } from './nested.js';
+export { attributeAt, mapEntries, mapMembers, nestedIn } from './nested.js';
 export * from './normalize.js';
 export * from './proposed.js';
 export * from './valid-plan.js';

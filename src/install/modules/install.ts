@@ -2,6 +2,7 @@ import { isAbsolute, join, relative, resolve } from 'node:path';
 import {
   allConfigs,
   type Config,
+  callKey,
   diskReader,
   type EarlyInputs,
   isLocalSource,
@@ -22,6 +23,8 @@ export interface ModuleOptions {
   /** Fetches every module again, in the newest version that fits. */
   readonly upgrade?: boolean;
   readonly early?: EarlyInputs;
+  /** Installs the module that this call names, and its tree, instead of the project's. */
+  readonly from?: RemoteCall;
 }
 
 type Manifest = Map<string, ModuleRecord>;
@@ -29,7 +32,7 @@ type Manifest = Map<string, ModuleRecord>;
 /** The whole tree or, if modules are missing from it, the calls that have been reached so far. */
 function tryLoading(
   session: Session,
-  early: EarlyInputs | undefined,
+  { early, from }: ModuleOptions,
   usable: (call: RemoteCall) => ModuleRecord | undefined,
 ): Config | RemoteCall[] {
   const missing: RemoteCall[] = [];
@@ -40,7 +43,7 @@ function tryLoading(
     return fail('Module not installed');
   };
   try {
-    return loadConfig({ reader: diskReader(session.dir), locate, early });
+    return loadConfig({ reader: diskReader(session.dir), locate, early, from });
   } catch (caught) {
     if (missing.length === 0 || !(caught instanceof DiagnosticError)) throw caught;
     return missing;
@@ -52,29 +55,30 @@ function recordedDir({ dir, env }: Session, path: string): string {
   return withSlashes(isAbsolute(env.TF_DATA_DIR ?? '') ? path : relative(dir, path));
 }
 
-function checkWithinPackage(session: Session, config: Config): void {
+function checkWithinPackage(session: Session, config: Config, from?: RemoteCall): void {
   let owner = config;
   while (owner.caller && isLocalSource(owner.caller.source)) owner = owner.caller.config;
-  const root = join(modulesDir(session.dataDir), owner.path.join('.'));
-  if (!owner.caller || isInside(root, resolve(session.dir, config.module.dir))) return;
-  const detail = `This path leads out of the package that was fetched for ${owner.address}.`;
+  const root = join(modulesDir(session.dataDir), callKey(owner.path, from));
+  const fetched = owner.caller || (from && !isLocalSource(from.source));
+  if (!fetched || isInside(root, resolve(session.dir, config.module.dir))) return;
+  const detail = `This path leads out of the package that was fetched for ${owner.address || from?.key}.`;
   fail('Local module path escapes module package', detail, config.caller?.call.source.range);
 }
 
 /** ordo needs no record of a local module, but the peers do. */
-function recordLocalModules(session: Session, root: Config, manifest: Manifest): void {
+function recordLocalModules(session: Session, root: Config, manifest: Manifest, from?: RemoteCall): void {
   for (const config of allConfigs(root)) {
-    const [Key, Source] = [config.path.join('.'), config.caller?.source ?? ''];
-    if (config.caller && !isLocalSource(Source)) continue;
-    checkWithinPackage(session, config);
-    if (config.caller && manifest.get(Key)?.Dir !== config.module.dir)
-      notify(session, `- ${Key} in ${config.module.dir}`);
+    const [Key, Source] = [callKey(config.path, from), (config.caller ?? from)?.source ?? ''];
+    if (Key && !isLocalSource(Source)) continue;
+    checkWithinPackage(session, config, from);
+    if (Key && manifest.get(Key)?.Dir !== config.module.dir) notify(session, `- ${Key} in ${config.module.dir}`);
     manifest.set(Key, { Key, Source, Dir: config.module.dir });
   }
 }
 
 /** Fetches the modules that are missing or stale, a level of the tree at a time, and returns the configuration. */
-export async function installModules(session: Session, { upgrade, early }: ModuleOptions): Promise<Config> {
+export async function installModules(session: Session, options: ModuleOptions): Promise<Config> {
+  const { upgrade, from } = options;
   const { dir, dataDir } = session;
   const manifest = readManifest(dataDir);
   const fetched = new Set<string>();
@@ -98,10 +102,10 @@ export async function installModules(session: Session, { upgrade, early }: Modul
     );
 
   for (;;) {
-    const loaded = tryLoading(session, early, usable);
+    const loaded = tryLoading(session, options, usable);
     if (!Array.isArray(loaded)) {
-      recordLocalModules(session, loaded, manifest);
-      if (loaded.children.size > 0) writeManifest(dataDir, manifest.values());
+      recordLocalModules(session, loaded, manifest, from);
+      if (from || loaded.children.size > 0) writeManifest(dataDir, manifest.values());
       return loaded;
     }
     // A run that ends halfway must not leave an old record pointing at a new package.

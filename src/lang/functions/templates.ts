@@ -2,7 +2,7 @@ import { diagnosticsOf, placeOf, type SourceFile } from '../../diag/index.js';
 import { type Expr, isIdentifier, parseTemplate, variablesOf } from '../../hcl/index.js';
 import { DYNAMIC, type MappingValue, quote, STRING, type Value } from '../../value/index.js';
 import { evaluate } from '../evaluate.js';
-import { convertArgument, defineFunction, FunctionError, type FunctionTable } from '../function.js';
+import { type Caller, convertArgument, defineFunction, FunctionError, type FunctionTable } from '../function.js';
 import { bind, functionScope } from '../scope.js';
 import { type Functions, parameter, textOf } from './define.js';
 import { type Folders, readText } from './files.js';
@@ -23,7 +23,7 @@ function namesFor(template: Expr, variables: Value): ReadonlyMap<string, Value> 
   return entries;
 }
 
-/** A template may call every function in `table`, these two included. */
+/** A template may call every function in `table`, these two included, and those of its caller's providers. */
 export function templateFunctions(folders: Folders, table: FunctionTable): Functions {
   const parsed = new Map<string, Expr>();
   let depth = 0;
@@ -35,13 +35,14 @@ export function templateFunctions(folders: Folders, table: FunctionTable): Funct
     return parsed.get(key)!;
   }
 
-  function render(file: SourceFile, variables: Value): Value {
+  function render(file: SourceFile, variables: Value, caller?: Caller): Value {
     if (depth === MAX_DEPTH)
       throw new FunctionError(`templates are nested more than ${MAX_DEPTH} deep; does one include itself?`);
     depth++;
     try {
       const template = parse(file);
-      return evaluate(template, bind(functionScope(table), namesFor(template, variables)));
+      const functions: FunctionTable = { ...table, get: (name) => table.get(name) ?? caller?.function(name) };
+      return evaluate(template, bind(functionScope(functions), namesFor(template, variables)));
     } catch (caught) {
       if (caught instanceof FunctionError || depth > 1) throw caught;
       // Retold as the call's own error, so that a sensitive template is never shown as source.
@@ -58,14 +59,15 @@ export function templateFunctions(folders: Folders, table: FunctionTable): Funct
     templatefile: defineFunction({
       parameters: [parameter('path', STRING), parameter('vars')],
       returns: DYNAMIC,
-      run: ([path, variables]) => render({ name: textOf(path), text: readText(textOf(path), folders) }, variables!),
+      run: ([path, variables], _type, caller) =>
+        render({ name: textOf(path), text: readText(textOf(path), folders) }, variables!, caller),
     }),
     templatestring: defineFunction({
       parameters: [parameter('template', STRING), parameter('vars')],
       returns: STRING,
       notNull: true,
-      run([text, variables]) {
-        const result = render({ name: '<template>', text: textOf(text) }, variables!);
+      run([text, variables], _type, caller) {
+        const result = render({ name: '<template>', text: textOf(text) }, variables!, caller);
         if (result.kind === 'null') throw new FunctionError('the template produced null, not a string', 0);
         return convertArgument(result, STRING, 0);
       },
