@@ -6,7 +6,6 @@ import {
   createdBeforeDestroy,
   dependenciesOf,
   type Resource,
-  readSource,
   referenceGraph,
   resolveProvider,
 } from '../config/index.js';
@@ -21,7 +20,7 @@ import { withState } from './backend.js';
 import { configOf, pureFunctions } from './config.js';
 import type { Context } from './context.js';
 import { packFor } from './packs.js';
-import { type PeerObject, parsePeerPlan } from './peer-plan.js';
+import { type PeerObject, readPeerPlan } from './peer-plan.js';
 import type { VariableOptions } from './variables.js';
 
 /** Only the state knows the provider alias and the `create_before_destroy` of an object whose block is gone. */
@@ -89,7 +88,7 @@ function orderObjects(config: Config, state: State, objects: readonly PeerObject
 }
 
 export async function checkPeerPlan(context: Context, path: string, options: VariableOptions = {}): Promise<Hazard[]> {
-  const planned = parsePeerPlan(readSource(context.dir, path));
+  const planned = readPeerPlan(context.dir, path);
   const config = configOf(context, options);
   const state = await localState(context, config);
   const objects = orderObjects(config, state, planned);

@@ -1,6 +1,7 @@
 // Reads what `terraform show -json PLAN` and `tofu show -json PLAN` print.
 import { formatInstance, type InstanceAddr, objectId, type ProviderSource, parseInstance } from '../addr/index.js';
-import { fail, type SourceFile } from '../diag/index.js';
+import { readSource } from '../config/index.js';
+import { diagnosticsOf, fail } from '../diag/index.js';
 import type { Action } from '../rules/index.js';
 import {
   impliedValue,
@@ -131,9 +132,19 @@ function objectsOf(plan: Json): PeerObject[] {
   return [...objects.values()];
 }
 
-export function parsePeerPlan({ name, text }: SourceFile): PeerObject[] {
+function readText(dir: string, name: string): string {
   try {
-    return objectsOf(parseJson(text));
+    return readSource(dir, name).text;
+  } catch (caught) {
+    // A place in the file would be shown, and a plan has secrets in it.
+    if (diagnosticsOf(caught)[0]?.range) throw new Malformed('it is not text, so it may be the saved plan itself');
+    throw caught;
+  }
+}
+
+export function readPeerPlan(dir: string, name: string): PeerObject[] {
+  try {
+    return objectsOf(parseJson(readText(dir, name)));
   } catch (caught) {
     if (!(caught instanceof Malformed || caught instanceof JsonSyntaxError || caught instanceof ValueError))
       throw caught;

@@ -1,7 +1,8 @@
 // The objects that a rule sees.
 import { formatConfigModule } from '../addr/index.js';
 import type { Value } from '../value/index.js';
-import type { Rule } from './model.js';
+import { isUnaffected } from './edits.js';
+import type { LinkRule, Rule } from './model.js';
 import { plannedOf } from './planned.js';
 import type { Subject } from './subject.js';
 
@@ -20,13 +21,14 @@ export interface Snapshot {
 export interface Population {
   sees(rule: Rule, subject: Subject): boolean;
   subjects(rule: Rule, type: string): readonly Subject[];
-  snapshots(rule: Rule, type: string): readonly Snapshot[];
+  snapshots(rule: LinkRule, type: string): readonly Snapshot[];
 }
 
 /** A forgotten object leaves the state but not the cloud. */
-function snapshotsOf(subject: Subject): Snapshot[] {
+function snapshotsOf(rule: LinkRule, subject: Subject): Snapshot[] {
   const { action, before } = subject;
-  if (action === 'no-op' || action === 'forget') return [{ subject, sides: BEFORE | AFTER, value: before }];
+  if (action === 'no-op' || action === 'forget' || isUnaffected(rule, subject))
+    return [{ subject, sides: BEFORE | AFTER, value: before }];
   const old = action === 'create' ? [] : [{ subject, sides: BEFORE, value: before }];
   return action === 'delete' ? old : [...old, { subject, sides: AFTER, value: plannedOf(subject) }];
 }
@@ -45,13 +47,9 @@ export function populationOf(all: readonly Subject[]): Population {
     const found = byType.get(type) ?? [];
     return rule.namespace.module ? found.filter((subject) => sees(rule, subject)) : found;
   };
-  const known = new Map<string, Snapshot[]>();
   return {
     sees,
     subjects,
-    snapshots(rule, type) {
-      const key = `${rule.namespace.module} ${type}`;
-      return known.get(key) ?? known.set(key, subjects(rule, type).flatMap(snapshotsOf)).get(key)!;
-    },
+    snapshots: (rule, type) => subjects(rule, type).flatMap((subject) => snapshotsOf(rule, subject)),
   };
 }

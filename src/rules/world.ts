@@ -2,6 +2,7 @@
 import { collecting, type Diagnostic, error, textOf } from '../diag/index.js';
 import { tupleValue, UNKNOWN, type Value } from '../value/index.js';
 import { type ClaimedKey, claimedKeys } from './claims.js';
+import { isUnaffected } from './edits.js';
 import { endValues, tokenOf } from './keys.js';
 import { findLinks, type Link, NEW_TO_NEW, OLD_TO_OLD } from './links.js';
 import { linkNameFor } from './load.js';
@@ -49,7 +50,8 @@ export function worldOf({ rules }: RuleSet, subjects: readonly Subject[]): World
   // Many links lead to the same attribute.
   const indexes = new Map<string, TargetIndex>();
   const links = memo((rule: LinkRule) => {
-    const key = [rule.namespace.prefix, rule.global, ...rule.to.map(({ expr }) => textOf(expr.range))].join('\n');
+    const exprs = [rule.where, rule.scope, ...rule.to.map(({ expr }) => expr)];
+    const key = [rule.namespace.prefix, rule.global, ...exprs.map((expr) => expr && textOf(expr.range))].join('\n');
     if (!indexes.has(key)) indexes.set(key, indexTargets(rule, population));
     return findLinks(rule, population, indexes.get(key)!);
   });
@@ -112,7 +114,8 @@ export function worldOf({ rules }: RuleSet, subjects: readonly Subject[]): World
   const keys = memo((rule: ClaimRule) =>
     memo((subject: Subject) => memo((value: Value) => claimedKeys(rule, subject, value))),
   );
-  const claimed: World['claimed'] = (rule, subject, value) => keys(rule)(subject)(value);
+  const claimed: World['claimed'] = (rule, subject, value) =>
+    keys(rule)(subject)(value === plannedOf(subject) && isUnaffected(rule, subject) ? subject.before : value);
 
   return { ...population, rules, claimed, links, linksOf, isOpen, linkNamed, judge };
 }

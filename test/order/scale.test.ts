@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { loadRules, typesOf } from '../../src/rules/index.js';
+import { loadRules, namesRead, typesOf } from '../../src/rules/index.js';
 import { root } from '../support/lab.js';
 import { create, functions, later, plan, remove, replace, update } from './support.js';
 
@@ -75,18 +75,28 @@ test('all packs, with every type in use and every plain link set', (t) => {
   const put = (object, names, key) => {
     const parent = names
       .slice(0, -1)
-      .reduce((at, name) => Object.assign(at, { [name]: { ...Object(at[name]) } })[name], object);
+      .reduce((at, name) => Object.assign(at, { [name]: typeof at[name] === 'object' ? at[name] : {} })[name], object);
     parent[names.at(-1)] = key;
   };
-  // The nth object of a type names the nth of its target's type, and each is updated.
+  // Each object has all that its rules read, and the nth of a type names the nth of its target's type.
+  const templates = new Map(types.map((type) => [type, []]));
+  for (const rule of rules) {
+    const exprs = [rule.where, rule.key, rule.scope, rule.condition?.expr].filter(Boolean);
+    const paths = exprs.flatMap((expr) =>
+      ['from', 'to', 'self', 'before', 'after'].flatMap((name) => namesRead(expr, name)),
+    );
+    for (const type of typesOf(rule)) templates.get(type).unshift(...paths.map((names) => [names, () => '1']));
+  }
+  for (const { from, to } of links) {
+    for (const end of [...from, ...to]) {
+      const { type } = to.includes(end) ? end : to[0];
+      for (const names of end.reads) templates.get(end.type).push([names, (n) => `${type} ${n}`]);
+    }
+  }
   const objects = many((i) => {
     const [type, n] = [types[i % types.length], Math.floor(i / types.length)];
-    const attributes = { region: 'here' };
-    for (const { from, to } of links) {
-      const keyOf = (end) => `${end.type} ${n}`;
-      for (const end of from) if (end.type === type && end.plain) put(attributes, end.reads[0], keyOf(to[0]));
-      for (const end of to) if (end.type === type && end.plain) put(attributes, end.reads[0], keyOf(end));
-    }
+    const attributes = {};
+    for (const [names, valueFor] of templates.get(type)) if (names.length > 0) put(attributes, names, valueFor(n));
     return update(`${type}.x[${n}]`, { ...attributes, note: 1 }, { ...attributes, note: 2 });
   }, 2 * HALF);
   const { schedule } = planned(t, () => load(new Set(types)), objects);
