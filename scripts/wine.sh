@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Installs Node for Windows and a Wine prefix into $ORDO_TEST_WINE (default .wine), for the tests in test/windows.
+# Installs Node for Windows and a Wine prefix into $ORDO_TEST_WINE, for the tests in test/windows.
 # Needs micromamba. Installs Wine from Debian if it is missing, which needs root.
 set -euo pipefail
-home=${ORDO_TEST_WINE:-$(cd "$(dirname "$0")/.." && pwd)/.wine}
+# Not inside the project: a prefix holds a link to /, which tools that walk the project would follow.
+home=${ORDO_TEST_WINE:-${TMPDIR:-/tmp}/ordo-test-wine}
 
 if ! command -v wine >/dev/null; then
   apt-get update -qq

@@ -1,10 +1,11 @@
 // Node for Windows under Wine, as scripts/wine.sh installs it.
 import { spawn } from 'node:child_process';
 import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { labEnv, needs, root } from './lab.js';
+import { labEnv, needs } from './lab.js';
 
-const home = process.env.ORDO_TEST_WINE ?? join(root, '.wine');
+const home = process.env.ORDO_TEST_WINE ?? join(tmpdir(), 'ordo-test-wine');
 const wineEnv = { WINEPREFIX: join(home, 'prefix'), WINEDEBUG: '-all', WINEDLLOVERRIDES: 'mscoree=;mshtml=' };
 
 export const needsWine = () => needs('Node under Wine', existsSync(join(home, 'ready')), 'run scripts/wine.sh');
