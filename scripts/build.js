@@ -44,7 +44,11 @@ await esbuild.build({
 });
 await esbuild.build({
   ...common,
-  entryPoints: { 'terraform-provider-fly': 'src/cli/fly-plugin.ts', index: 'src/index.ts' },
+  entryPoints: {
+    'terraform-provider-fly': 'src/cli/fly-plugin.ts',
+    index: 'src/index.ts',
+    'backend-thread': 'src/backend/remote/backend-thread.ts',
+  },
   format: 'esm',
   splitting: true,
   outdir: dist,

@@ -5,10 +5,11 @@ import type { ApplyEvent } from '../apply/index.js';
 import { currentWorkspace } from '../backend/index.js';
 import { allConfigs, type Config, requiredProviders, sourceOf } from '../config/index.js';
 import { fail } from '../diag/index.js';
-import { type InstalledProviders, installedProviders, userCacheDir } from '../install/index.js';
+import { type InstalledProviders, installedProviders } from '../install/index.js';
 import { type Engine, Plugins, type ProviderPackage } from '../plan/index.js';
 import { pluginFactory, reattachedProviders } from '../provider/index.js';
 import { FLY_SOURCES } from '../providers/fly/sources.js';
+import { userCacheDir } from '../user-dirs.js';
 import type { Context } from './context.js';
 import { packFor } from './packs.js';
 

@@ -24,6 +24,8 @@ export interface OpenOptions {
   readonly datedBackup?: boolean;
   /** For a caller that will overwrite or delete the state: any damaged one, or an empty file with no backup, is none. */
   readonly damaged?: 'ignore' | 'ignore-empty';
+  /** A file of no bytes is no state, even beside a backup. */
+  readonly emptyIsNone?: boolean;
 }
 
 /** One workspace's state, held from `open` to `close`. */

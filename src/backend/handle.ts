@@ -32,7 +32,8 @@ async function readStored(
 ): Promise<State | undefined> {
   const bytes = await explained('Failed to read the state', slot.name, () => slot.read());
   // Taking the lock creates an empty file, and that is all that a first apply leaves if it is killed early.
-  if (!bytes || (bytes.length === 0 && leftover?.journal.header?.serial === 0)) return undefined;
+  if (!bytes || (bytes.length === 0 && (options.emptyIsNone || leftover?.journal.header?.serial === 0)))
+    return undefined;
   try {
     return decodeState(bytes, slot.name);
   } catch (caught) {
@@ -68,7 +69,7 @@ class Handle implements StateHandle {
     this.state = copyState(recovery?.state ?? stored ?? emptyState());
     this.exists = stored !== undefined || this.state.instances.size > 0;
     // A reader cannot tell an interrupted step from one that another run is still working on.
-    this.warnings = options.operation ? (recovery?.warnings ?? []) : [];
+    this.warnings = options.operation ? [...(slot.warnings ?? []), ...(recovery?.warnings ?? [])] : [];
     this.looseEnds = recovery?.looseEnds.map((end) => end.address) ?? [];
     this.lineage = this.state.lineage || randomUUID();
   }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { hostname, userInfo } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fail } from '../diag/index.js';
+import { stringifyJson } from '../value/index.js';
 import { VERSION } from '../version.js';
 import type { LockInfo, OpenOptions } from './backend.js';
 import { explained, quietly } from './files.js';
@@ -11,7 +12,7 @@ const SUMMARY = 'Error acquiring the state lock';
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 1000;
 
-function userName(): string {
+export function userName(): string {
   try {
     return userInfo().username;
   } catch {
@@ -30,6 +31,11 @@ export function newLockInfo(operation: string): Omit<LockInfo, 'Path'> {
     // OpenTofu compares a record with its own encoding of it, which has no trailing zeros.
     Created: new Date().toISOString().replace(/\.?0*Z$/, 'Z'),
   };
+}
+
+/** OpenTofu removes a lock from DynamoDB only if the record is just as Go would encode it. */
+export function formatLockInfo(info: Omit<LockInfo, 'Path'>, path: string): string {
+  return stringifyJson({ ...info, Path: path });
 }
 
 /** Undefined if the text is not a lock record. */
@@ -69,8 +75,9 @@ export async function acquire(slot: Slot, operation: string, options: OpenOption
     if (attempt.locked) return;
     const left = deadline - Date.now();
     // A holder writes its record just after it locks, so a missing one deserves a second look.
-    if (left <= 0 && (attempt.holder || tries > 0)) {
-      const advice = 'Wait until that run ends, or pass -lock-timeout=5m to queue behind it.';
+    if (attempt.dead || (left <= 0 && (attempt.holder || tries > 0))) {
+      const wait = attempt.dead ? '' : 'Wait until that run ends, or pass -lock-timeout=5m to queue behind it.';
+      const advice = `${wait} ${attempt.advice ?? ''}`.trim();
       fail(SUMMARY, `Another run holds the lock on ${slot.name}.\n${describeHolder(attempt.holder)}\n\n${advice}`);
     }
     if (tries === 0 && left > 0) options.onWait?.(attempt.holder);

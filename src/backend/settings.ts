@@ -1,48 +1,127 @@
-import type { BackendBlock } from '../config/index.js';
-import { decodeBody, functionScope, type Scope } from '../lang/index.js';
-import { type BlockSchema, impliedType } from '../schema/index.js';
+import { promises as fs } from 'node:fs';
+import { resolve } from 'node:path';
+import { decodeText, didYouMean, fail } from '../diag/index.js';
+import { type Body, justArguments, parseExpression, parseFile, parseJsonFile } from '../hcl/index.js';
+import { constant, decodeBody, functionScope, type Scope } from '../lang/index.js';
+import { type BlockSchema, configType, impliedType } from '../schema/index.js';
 import {
+  convert,
+  formatPath,
   type Json,
+  nullValue,
+  objectValue,
   stringValue,
-  tupleValue,
   unmarkDeep,
   type Value,
   ValueError,
   valueFromJson,
-  valueKey,
+  valueToJson,
 } from '../value/index.js';
+import type { BackendContext } from './backend.js';
+import { explained } from './files.js';
 
-/** The settings that a `backend` block gives. Required ones may be missing, since `-backend-config` can supply them. */
-export function declaredSettings({ body }: BackendBlock, schema: BlockSchema, scope?: Scope): Value {
-  const attributes = new Map(
-    [...schema.attributes].map(([name, a]) => [name, { ...a, required: false, optional: true }]),
-  );
+const INVALID = 'Invalid backend configuration';
+
+/** The settings that a `backend` block, or a file of `-backend-config`, gives. */
+export function declaredSettings(body: Body, schema: BlockSchema, scope?: Scope): Value {
   const constants = functionScope({ get: () => undefined, names: () => [] });
-  return unmarkDeep(decodeBody(body, { ...schema, attributes }, scope ?? constants));
+  const settings = unmarkDeep(decodeBody(body, schema, scope ?? constants));
+  return settings.known ? settings : fail(INVALID, 'The settings must be known before there is a plan.', body.range);
 }
 
-/** Undefined if they do not fit. Settings that only another program knows are left out. */
-export function recordedSettings(config: Json, schema: BlockSchema): Value | undefined {
-  if (!(config instanceof Map)) return undefined;
-  const known = [...config].filter(([name]) => schema.attributes.has(name) || schema.blocks.has(name));
+function checkNames(given: Value, { attributes }: BlockSchema, type: string, prefix = ''): void {
+  for (const [name, value] of 'entries' in given ? given.entries : []) {
+    const attribute = attributes.get(name);
+    const advice = attribute ? '' : didYouMean(name, attributes.keys());
+    if (!attribute) fail(INVALID, `The "${type}" backend has no setting "${prefix}${name}".${advice}`);
+    if (attribute.nested) checkNames(value, attribute.nested.block, type, `${prefix}${name}.`);
+  }
+}
+
+/** All the settings of a backend, from an object or a map that has some of them. */
+export function settingsFrom(given: Value, type: string, schema: BlockSchema): Value {
+  if (given.kind !== 'null' && !('entries' in given)) fail(INVALID, '"config" must be an object.');
+  checkNames(given, schema, type);
+  const settings = [...schema.attributes].map(([name, attribute]): [string, Value] => {
+    const value = 'entries' in given ? given.entries.get(name) : undefined;
+    try {
+      return [name, value ? convert(value, configType(attribute)) : nullValue(attribute.type)];
+    } catch (caught) {
+      if (!(caught instanceof ValueError)) throw caught;
+      return fail(INVALID, `${name}${formatPath(caught.path)}: ${caught.message}.`);
+    }
+  });
+  return objectValue(settings);
+}
+
+function entriesOf(settings: Value): ReadonlyMap<string, Value> {
+  return 'entries' in settings ? settings.entries : new Map();
+}
+
+async function fromFile(
+  path: string,
+  schema: BlockSchema,
+  { dir }: BackendContext,
+  scope?: Scope,
+): Promise<[string, Value][]> {
+  const bytes = await explained('Failed to read the backend settings', path, () => fs.readFile(resolve(dir, path)));
+  const body = (path.endsWith('.json') ? parseJsonFile : parseFile)({ name: path, text: decodeText(bytes, path) });
+  const settings = entriesOf(declaredSettings(body, schema, scope));
+  return [...justArguments(body).keys()].map((name) => [name, settings.get(name)!]);
+}
+
+/** The value of a simple setting is the text itself, and any other is an expression. */
+function fromPair(name: string, text: string, schema: BlockSchema): [string, Value] {
+  const kind = schema.attributes.get(name)?.type.kind ?? 'string';
+  if (kind === 'string' || kind === 'number' || kind === 'bool') return [name, stringValue(text)];
   try {
-    return valueFromJson(new Map(known), impliedType(schema));
+    return [name, constant(parseExpression({ name, text }))];
+  } catch {
+    // The parser's own error would quote the text, which may be a secret.
+    return fail(INVALID, `-backend-config="${name}=..." needs a constant, such as ["a"] or { a = "b" }.`);
+  }
+}
+
+/** The block's settings with each `-backend-config` on top, in order. */
+export async function withOverrides(
+  block: Value,
+  overrides: readonly string[],
+  { type, schema, context, scope }: { type: string; schema: BlockSchema; context: BackendContext; scope?: Scope },
+): Promise<Value> {
+  const settings = new Map(entriesOf(block));
+  for (const override of overrides.filter(Boolean)) {
+    const at = override.indexOf('=');
+    const entries =
+      at < 0
+        ? await fromFile(override, schema, context, scope)
+        : [fromPair(override.slice(0, at).trim(), override.slice(at + 1), schema)];
+    for (const [name, value] of entries) settings.set(name, value);
+  }
+  return settingsFrom(objectValue(settings), type, schema);
+}
+
+function withoutNulls(json: Json): Json {
+  if (!(json instanceof Map)) return json;
+  return new Map(
+    [...json].filter(([, member]) => member !== null).map(([name, member]) => [name, withoutNulls(member)]),
+  );
+}
+
+/** Leaves out what is unset: a peer refuses a record that names an argument of the other. */
+export function settingsToRecord(settings: Value): Json {
+  return withoutNulls(valueToJson(settings));
+}
+
+/** Undefined if they do not fit. */
+export function recordedSettings(config: Json, schema: BlockSchema): Value | undefined {
+  const set = withoutNulls(config);
+  if (!(set instanceof Map)) return undefined;
+  const foreign = [...set.keys()].find((name) => !schema.attributes.has(name));
+  if (foreign) fail(INVALID, `This folder was initialized with the setting "${foreign}", which ordo does not support.`);
+  try {
+    return valueFromJson(set, impliedType(schema));
   } catch (caught) {
     if (caught instanceof ValueError) return undefined;
     throw caught;
   }
-}
-
-function crc32(bytes: Uint8Array): number {
-  let crc = -1;
-  for (const byte of bytes) {
-    crc ^= byte;
-    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
-  }
-  return ~crc >>> 0;
-}
-
-/** The peers' hash of a `backend` block. */
-export function settingsHash(type: string, settings: Value): number {
-  return crc32(Buffer.from(valueKey(tupleValue([stringValue(type), settings]))));
 }

@@ -1,9 +1,19 @@
+import type { Diagnostic } from '../diag/index.js';
 import type { BlockSchema } from '../schema/index.js';
 import type { Value } from '../value/index.js';
 import type { BackendContext, LockInfo, OpenOptions } from './backend.js';
 
 /** One try at a lock. A store that cannot say who holds it leaves `holder` out. */
-export type LockAttempt = { readonly locked: true } | { readonly locked: false; readonly holder?: LockInfo };
+export type LockAttempt =
+  | { readonly locked: true }
+  | {
+      readonly locked: false;
+      readonly holder?: LockInfo;
+      /** A sentence on the holder and what to do about it. */
+      readonly advice?: string;
+      /** The holder has ended, so waiting is of no use. */
+      readonly dead?: boolean;
+    };
 
 /**
  * The place of one workspace's state, for the length of one run. It moves bytes and knows nothing of their meaning.
@@ -14,6 +24,8 @@ export interface Slot {
   readonly name: string;
   /** The file on this machine for the journal. A remote store uses `journalInDataDir`. */
   readonly journalPath: string;
+  /** What `lock` had to do that the user should know of. */
+  readonly warnings?: readonly Diagnostic[];
   /** Tries once, without waiting. A store that has no locks always succeeds. */
   lock(info: Omit<LockInfo, 'Path'>): Promise<LockAttempt>;
   /** Undefined if there is no state. No bytes at all count as a damaged state. */
@@ -47,9 +59,15 @@ export interface StatePaths {
   readonly backup?: string;
 }
 
+export type Peer = 'terraform' | 'opentofu';
+
 export interface BackendType {
   /** Of the `backend` block. */
   readonly schema: BlockSchema;
+  /** The arguments that only one peer has, by dotted name. */
+  readonly owners?: ReadonlyMap<string, Peer>;
+  /** It has only the workspace `default`. */
+  readonly single?: boolean;
   /** `config` is an object of the schema's type. */
   open(config: Value, context: BackendContext): Storage | Promise<Storage>;
 }

@@ -1,12 +1,9 @@
-import { homedir, platform } from 'node:os';
+import { platform } from 'node:os';
 import { join } from 'node:path';
+import { homeDir } from '../user-dirs.js';
 import type { Env } from './context.js';
 
 const WINDOWS = platform() === 'win32';
-
-export function homeDir(env: Env): string {
-  return (WINDOWS ? env.USERPROFILE : env.HOME) || homedir();
-}
 
 function appData(env: Env): string {
   return env.APPDATA || join(homeDir(env), 'AppData', 'Roaming');
@@ -40,11 +37,4 @@ export function userPluginDirs(env: Env): string[] {
     ...(env.XDG_DATA_DIRS || '/usr/local/share:/usr/share').split(':').filter(Boolean),
   ];
   return [...own, ...data.flatMap((dir) => [join(dir, 'terraform/plugins'), join(dir, 'opentofu/plugins')])];
-}
-
-/** For what ordo can compute again, shared by all of a user's projects. It may not exist, or be writable. */
-export function userCacheDir(env: Env): string {
-  if (env.XDG_CACHE_HOME) return join(env.XDG_CACHE_HOME, 'ordo');
-  if (WINDOWS) return join(env.LOCALAPPDATA || join(homeDir(env), 'AppData', 'Local'), 'ordo');
-  return join(homeDir(env), platform() === 'darwin' ? 'Library/Caches' : '.cache', 'ordo');
 }

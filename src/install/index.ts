@@ -1,6 +1,5 @@
 // What every plan needs. Whatever can download is reached through fetching.ts, so that a plan never loads it.
 export type { InstallContext, InstallEvent } from './context.js';
-export { userCacheDir } from './home.js';
 export { installedModules } from './modules/installed.js';
 export { PLATFORM } from './platform.js';
 export { type InstalledProvider, type InstalledProviders, installedProviders } from './providers/installed.js';

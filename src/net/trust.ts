@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
+import tls, { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
 import type { Env } from './proxy.js';
 
 const SYSTEM_BUNDLES = [
@@ -19,7 +19,7 @@ function readable<T>(read: () => T): T[] {
   }
 }
 
-function certificates(env: Env): string[] {
+export function trustedCertificates(env: Env): string[] {
   const folders = (env.SSL_CERT_DIR ?? '').split(delimiter).filter(Boolean);
   const files = [
     ...(env.SSL_CERT_FILE ? [env.SSL_CERT_FILE] : SYSTEM_BUNDLES),
@@ -35,8 +35,17 @@ const contexts = new WeakMap<Env, SecureContext>();
 export function trustOf(env: Env): SecureContext {
   let context = contexts.get(env);
   if (!context) {
-    context = createSecureContext({ ca: certificates(env) });
+    context = createSecureContext({ ca: trustedCertificates(env) });
     contexts.set(env, context);
   }
   return context;
+}
+
+/** Gives that trust to every connection of this thread that names no certificates. Only for a thread of ordo's own. */
+export function trustByDefault(env: Env): void {
+  const create = tls.createSecureContext;
+  tls.createSecureContext = (options = {}) => {
+    if (options.ca) return create(options);
+    return options.cert || options.pfx ? create({ ...options, ca: trustedCertificates(env) }) : trustOf(env);
+  };
 }

@@ -60,7 +60,10 @@ export function startRecording({ state, journal, journalName, intents, snapshot 
     const through = results;
     const started = performance.now();
     try {
-      journal.append({ kind: 'snapshot', serial: await snapshot(copyState(state)), through });
+      const storing = snapshot(copyState(state));
+      // Only encoding holds up the apply. A slow network must not make snapshots rare.
+      delay = Math.max(SNAPSHOT_DELAY_MS, (performance.now() - started) * SNAPSHOT_REST);
+      journal.append({ kind: 'snapshot', serial: await storing, through });
       await journal.sync();
       failedSnapshots = 0;
     } catch (caught) {
@@ -68,7 +71,6 @@ export function startRecording({ state, journal, journalName, intents, snapshot 
         failure ??= new DiagnosticError([error('Failed to save the state during the apply', reasonOf(caught))]);
       }
     }
-    delay = Math.max(SNAPSHOT_DELAY_MS, (performance.now() - started) * SNAPSHOT_REST);
     timer = undefined;
     if (results > through || failedSnapshots > 0) scheduleSnapshot();
   }

@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
+import { userCacheDir } from '../../user-dirs.js';
 import type { InstallContext } from '../context.js';
 import { writeWhole } from '../files.js';
-import { userCacheDir } from '../home.js';
 
 /** In hex. */
 export async function sha256File(path: string): Promise<string> {

@@ -1,0 +1,71 @@
+// The hash by which the peers notice an edited `backend` block. It counts unset arguments too, so each peer, and each
+// of its versions, has its own hash for the same block.
+import { promises as fs } from 'node:fs';
+import { join } from 'node:path';
+import { type Json, NULL, objectValue, stringValue, tupleValue, type Value, valueKey } from '../value/index.js';
+import type { BackendContext } from './backend.js';
+import { quietly } from './files.js';
+import type { BackendRecord } from './record.js';
+import type { BackendType, Peer } from './storage.js';
+
+type Owners = NonNullable<BackendType['owners']>;
+
+const PEERS: readonly Peer[] = ['terraform', 'opentofu'];
+
+function crc32(bytes: Uint8Array): number {
+  let crc = -1;
+  for (const byte of bytes) {
+    crc ^= byte;
+    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
+  }
+  return ~crc >>> 0;
+}
+
+function hashOf(type: string, block: Value): number {
+  return crc32(Buffer.from(valueKey(tupleValue([stringValue(type), block]))));
+}
+
+/** Without the unset arguments that only the other peer has. */
+function seenBy(peer: Peer, value: Value, owners: Owners, prefix = ''): Value {
+  if (value.kind !== 'object') return value;
+  const known = [...value.entries].filter(
+    ([name, member]) => member.kind !== 'null' || (owners.get(prefix + name) ?? peer) === peer,
+  );
+  return objectValue(known.map(([name, member]) => [name, seenBy(peer, member, owners, `${prefix}${name}.`)]));
+}
+
+/** With the arguments that a peer's record lists, which are all that its version has. */
+function seenIn(config: Json | undefined, value: Value): Value {
+  if (value.kind !== 'object' || !(config instanceof Map)) return value;
+  const set = [...value.entries].filter(([, member]) => member.kind !== 'null').map(([name]) => name);
+  const names = [...new Set([...config.keys(), ...set])];
+  return objectValue(names.map((name) => [name, seenIn(config.get(name), value.entries.get(name) ?? NULL)]));
+}
+
+/** Whether the record was made from this block, by ordo or by any peer. */
+export function madeFrom(record: BackendRecord, block: Value, { owners = new Map() }: BackendType): boolean {
+  const views = [seenIn(record.config, block), ...PEERS.map((peer) => seenBy(peer, block, owners))];
+  return views.some((view) => hashOf(record.type, view) === record.hash);
+}
+
+function isSet(value: Value | undefined, [name, ...rest]: readonly string[]): boolean {
+  if (name === undefined) return value !== undefined && value.kind !== 'null';
+  return value?.kind === 'object' && isSet(value.entries.get(name), rest);
+}
+
+/** The peer that is likely to run in this folder too. */
+async function likelyPeer(context: BackendContext, settings: Value, owners: Owners): Promise<Peer> {
+  for (const [name, peer] of owners) if (isSet(settings, name.split('.'))) return peer;
+  const lockFile = await quietly(fs.readFile(join(context.dir, '.terraform.lock.hcl'), 'utf8'));
+  return lockFile?.includes('"registry.opentofu.org/') ? 'opentofu' : 'terraform';
+}
+
+/** The hash to record. `settings` are those of the block, with `-backend-config` on top. */
+export async function blockHash(
+  context: BackendContext,
+  type: string,
+  { owners = new Map() }: BackendType,
+  { block, settings }: { readonly block: Value; readonly settings: Value },
+): Promise<number> {
+  return hashOf(type, seenBy(await likelyPeer(context, settings, owners), block, owners));
+}

@@ -1,0 +1,82 @@
+import { text } from 'node:stream/consumers';
+import { type HttpRequest, redactUrl, request } from '../../../net/index.js';
+import { type Env, invalid, webUrl } from '../arguments.js';
+import { SILENCE_MS } from '../store.js';
+import type { AzureSettings } from './index.js';
+
+export interface Cloud {
+  readonly login: string;
+  readonly manager: string;
+  /** Whom a token for the resource manager is for. */
+  readonly audience: string;
+  readonly storageSuffix: string;
+  /** Whom an OIDC token is for. */
+  readonly exchange: string;
+}
+
+interface Metadata {
+  readonly resourceManager?: string;
+  readonly authentication?: { readonly loginEndpoint?: string; readonly audiences?: readonly string[] };
+  readonly suffixes?: { readonly storage?: string };
+}
+
+const EXCHANGE = 'api://AzureADTokenExchange';
+
+function cloud(login: string, manager: string, storageSuffix: string, exchange: string): Cloud {
+  return {
+    login: `https://${login}`,
+    manager: `https://${manager}`,
+    audience: `https://${manager}`,
+    storageSuffix,
+    exchange,
+  };
+}
+
+const CLOUDS: readonly [RegExp, Cloud][] = [
+  [
+    /^(?:public|global|canary|)$/i,
+    cloud('login.microsoftonline.com', 'management.azure.com', 'core.windows.net', EXCHANGE),
+  ],
+  [
+    /^(?:usgovernment(?:l[45])?|dod)$/i,
+    cloud('login.microsoftonline.us', 'management.usgovcloudapi.net', 'core.usgovcloudapi.net', `${EXCHANGE}USGov`),
+  ],
+  [
+    /^china$/i,
+    cloud('login.chinacloudapi.cn', 'management.chinacloudapi.cn', 'core.chinacloudapi.cn', `${EXCHANGE}China`),
+  ],
+];
+
+/** For the few calls that would otherwise need an SDK of their own. */
+export async function fetchJson<T>(input: Omit<HttpRequest, 'idleMs'>): Promise<T> {
+  const response = await request({ ...input, idleMs: SILENCE_MS });
+  const body = await text(response);
+  const source = redactUrl(input.url);
+  if (response.statusCode !== 200) {
+    const code = /"code"\s*:\s*"(\w+)"/.exec(body)?.[1];
+    throw new Error(`${source} answered with HTTP status ${response.statusCode}${code ? ` (${code})` : ''}`);
+  }
+  try {
+    return JSON.parse(body);
+  } catch {
+    throw new Error(`${source} did not answer with JSON`);
+  }
+}
+
+export async function cloudOf({ environment = '', metadata_host: host }: AzureSettings, env: Env): Promise<Cloud> {
+  if (!host) {
+    const known = CLOUDS.find(([names]) => names.test(environment));
+    return (
+      known?.[1] ?? invalid('"environment" must be public, usgovernment or china. For another, set "metadata_host".')
+    );
+  }
+  const url = webUrl('metadata_host', `https://${host}/metadata/endpoints?api-version=2022-09-01`);
+  const { resourceManager: manager, authentication, suffixes } = await fetchJson<Metadata>({ url, env });
+  const [login, audience, storageSuffix] = [
+    authentication?.loginEndpoint,
+    authentication?.audiences?.[0],
+    suffixes?.storage,
+  ];
+  if (!login || !manager || !audience || !storageSuffix) invalid('"metadata_host" does not describe an Azure cloud.');
+  return { login, manager, audience, storageSuffix, exchange: EXCHANGE };
+}

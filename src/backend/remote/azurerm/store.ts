@@ -1,0 +1,104 @@
+import { buffer } from 'node:stream/consumers';
+import { type BlobGetPropertiesResponse, type BlockBlobClient, RestError } from '@azure/storage-blob';
+import { redactUrl } from '../../../net/index.js';
+import type { BackendContext, LockInfo } from '../../backend.js';
+import { quietly } from '../../files.js';
+import { formatLockInfo, parseLockInfo } from '../../lock.js';
+import { lockLost, type Store } from '../store.js';
+import { containerOf } from './container.js';
+import type { AzureSettings } from './index.js';
+import { blobName } from './names.js';
+
+const RECORD = 'terraformlockid';
+const ENDLESS = -1;
+const JSON_TYPE = { blobContentType: 'application/json' };
+
+/** Undefined if the service answers with one of the codes. */
+async function unless<T>(pending: Promise<T>, ...codes: string[]): Promise<T | undefined> {
+  try {
+    return await pending;
+  } catch (caught) {
+    if (!(caught instanceof RestError)) throw caught;
+    const code = caught.response?.headers.get('x-ms-error-code') ?? '';
+    if (codes.includes(code)) return undefined;
+    if (/^Lease(?:IdMismatch|NotPresent|Lost)/.test(code)) throw lockLost();
+    // The later lines of a message are for Azure's support, and some messages hold the URL with its signature.
+    throw new Error([caught.message.split('\n')[0]!.replace(/\?\S+/g, ''), code && `(${code})`].join(' ').trim());
+  }
+}
+
+/** The metadata but for the lock's record, and that record. The peers spell its name in either case. */
+function metadataOf(properties: BlobGetPropertiesResponse | undefined): [Record<string, string>, LockInfo | undefined] {
+  const entries = Object.entries(properties?.metadata ?? {});
+  const record = entries.find(([name]) => name.toLowerCase() === RECORD);
+  const holder = record && parseLockInfo(Buffer.from(record[1], 'base64').toString());
+  return [Object.fromEntries(entries.filter((entry) => entry !== record)), holder];
+}
+
+export async function connect(settings: AzureSettings, context: BackendContext): Promise<Store> {
+  const container = await containerOf(settings, context);
+  const blobOf = (workspace: string): BlockBlobClient => container.getBlockBlobClient(blobName(settings, workspace));
+  const inTime = () => ({ abortSignal: AbortSignal.timeout((settings.timeout_seconds || 300) * 1000) });
+  const under = (leaseId: string | undefined) => ({ ...inTime(), conditions: { leaseId } });
+  const propertiesOf = (blob: BlockBlobClient): Promise<BlobGetPropertiesResponse | undefined> =>
+    unless(blob.getProperties(inTime()), 'BlobNotFound');
+
+  async function names(prefix: string): Promise<string[]> {
+    const found: string[] = [];
+    for await (const { name } of container.listBlobsFlat({ prefix, ...inTime() }))
+      found.push(name.slice(prefix.length));
+    return found.filter((name) => name && !name.includes('/'));
+  }
+
+  return {
+    list: async () => (await unless(names(blobName(settings, ''))))!,
+
+    async read(workspace) {
+      const response = await unless(blobOf(workspace).download(0, undefined, inTime()), 'BlobNotFound');
+      return response && buffer(response.readableStreamBody!);
+    },
+
+    async write(workspace, text, lock) {
+      const blob = blobOf(workspace);
+      const properties = await propertiesOf(blob);
+      if (settings.snapshot && properties?.contentLength) await unless(blob.createSnapshot(under(lock)));
+      const options = { ...under(lock), metadata: properties?.metadata, blobHTTPHeaders: JSON_TYPE };
+      await unless(blob.upload(Buffer.from(text), Buffer.byteLength(text), options));
+    },
+
+    async delete(workspace, lock) {
+      await unless(blobOf(workspace).delete({ ...under(lock), deleteSnapshots: 'include' }), 'BlobNotFound');
+    },
+
+    async lock(workspace, info) {
+      const blob = blobOf(workspace);
+      if (!(await propertiesOf(blob))) {
+        const absent = { ...inTime(), conditions: { ifNoneMatch: '*' }, blobHTTPHeaders: JSON_TYPE };
+        await unless(blob.upload('', 0, absent), 'BlobAlreadyExists', 'LeaseIdMissing', 'ConditionNotMet');
+      }
+      const lease = blob.getBlobLeaseClient(info.ID);
+      const granted = await unless(lease.acquireLease(ENDLESS, inTime()), 'LeaseAlreadyPresent', 'BlobNotFound');
+      if (!granted) return { locked: false, holder: metadataOf(await propertiesOf(blob))[1] };
+      try {
+        const record = Buffer.from(formatLockInfo(info, redactUrl(new URL(blob.url)))).toString('base64');
+        const [others] = metadataOf(await propertiesOf(blob));
+        await unless(blob.setMetadata({ ...others, [RECORD]: record }, under(info.ID)));
+      } catch (caught) {
+        // Nobody could name a lease that has no record.
+        await quietly(lease.releaseLease(inTime()));
+        throw caught;
+      }
+      return { locked: true, id: info.ID };
+    },
+
+    async unlock(workspace, id) {
+      const blob = blobOf(workspace);
+      const properties = await propertiesOf(blob);
+      const [others, holder] = metadataOf(properties);
+      if (properties?.leaseStatus !== 'locked' || (holder && holder.ID !== id)) return false;
+      await unless(blob.setMetadata(others, under(id)));
+      await unless(blob.getBlobLeaseClient(id).releaseLease(inTime()));
+      return true;
+    },
+  };
+}

@@ -1,0 +1,42 @@
+// The entry point of the thread that thread.ts starts.
+import { parentPort, workerData } from 'node:worker_threads';
+import { DiagnosticError } from '../../diag/index.js';
+import { trustByDefault } from '../../net/index.js';
+import type { BackendContext } from '../backend.js';
+import { causeOf, type Store } from './store.js';
+import type { Answer, Call, ThreadData } from './thread.js';
+
+type Connect = (settings: never, context: BackendContext) => Store | Promise<Store>;
+
+const STORES: Readonly<Record<string, () => Promise<{ connect: Connect }>>> = {
+  azurerm: () => import('./azurerm/store.js'),
+  gcs: () => import('./gcs/store.js'),
+  pg: () => import('./pg/store.js'),
+  s3: () => import('./s3/store.js'),
+};
+
+const { type, settings, context } = workerData as ThreadData;
+let connecting: Promise<Store> | undefined;
+
+/** A failure to connect is not remembered, since the next call may find the service back. */
+function connected(): Promise<Store> {
+  connecting ??= STORES[type]!()
+    .then(({ connect }) => connect(settings as never, context))
+    .catch((caught) => {
+      connecting = undefined;
+      throw caught;
+    });
+  return connecting;
+}
+
+async function answer({ number, method, args }: Call): Promise<Answer> {
+  try {
+    const store = await connected();
+    return { number, result: await Reflect.apply(store[method], store, args) };
+  } catch (caught) {
+    return { number, failure: caught instanceof DiagnosticError ? caught.diagnostics : causeOf(caught) };
+  }
+}
+
+trustByDefault(context.env);
+parentPort!.on('message', async (call: Call) => parentPort!.postMessage(await answer(call)));

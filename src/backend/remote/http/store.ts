@@ -1,0 +1,125 @@
+import { createHash } from 'node:crypto';
+import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from '../../../diag/index.js';
+import { type HttpRequest, request, trustedCertificates } from '../../../net/index.js';
+import type { BackendContext } from '../../backend.js';
+import { parseLockInfo } from '../../lock.js';
+import { type Env, webUrl } from '../arguments.js';
+import { causeOf, SILENCE_MS, type Store } from '../store.js';
+import type { HttpSettings } from './index.js';
+
+interface Reply {
+  readonly status: number;
+  readonly body: Buffer;
+  readonly retryAfter: number;
+}
+
+const MOST_REDIRECTS = 10;
+const HELD = [409, 423];
+
+function tlsOf(settings: HttpSettings, env: Env): HttpRequest['tls'] {
+  const { client_ca_certificate_pem: ca, client_certificate_pem: cert, client_private_key_pem: key } = settings;
+  const rejectUnauthorized = !settings.skip_cert_verification;
+  if (!ca && !cert && rejectUnauthorized) return undefined;
+  return { ca: ca || trustedCertificates(env), cert, key, rejectUnauthorized };
+}
+
+function headersOf({ headers, username, password = '' }: HttpSettings): Record<string, string> {
+  const basic = username && { authorization: `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}` };
+  return { ...headers, ...basic };
+}
+
+function describing(body: string): Record<string, string> {
+  return {
+    'content-type': 'application/json',
+    'content-length': `${Buffer.byteLength(body)}`,
+    'content-md5': createHash('md5').update(body).digest('base64'),
+  };
+}
+
+async function exchange(settings: HttpSettings, env: Env, method: string, first: URL, body?: string): Promise<Reply> {
+  let url = first;
+  for (let redirects = 0; ; redirects++) {
+    const headers = { ...(url.origin === first.origin && headersOf(settings)), ...(body && describing(body)) };
+    const response = await request({ url, env, method, headers, body, tls: tlsOf(settings, env), idleMs: SILENCE_MS });
+    const { statusCode: status = 0, headers: received } = response;
+    const reply = { status, body: await buffer(response), retryAfter: Number(received['retry-after']) };
+    // The other redirects turn a write into a GET, which would seem to succeed.
+    const followed = method === 'GET' ? [301, 302, 303, 307, 308] : [307, 308];
+    if (!followed.includes(status) || !received.location || redirects === MOST_REDIRECTS) return reply;
+    const next = new URL(received.location, url);
+    if (url.protocol === 'https:' && next.protocol !== 'https:') return reply;
+    url = next;
+  }
+}
+
+function expect({ status }: Reply, ...statuses: number[]): void {
+  if (statuses.includes(status)) return;
+  const hint = status === 401 || status === 403 ? '. Check "username" and "password"' : '';
+  throw new Error(`the server answered with HTTP status ${status}${hint}`);
+}
+
+export function connect(settings: HttpSettings, { env }: BackendContext): Store {
+  const { retry_max: retries = 2, retry_wait_min: shortest = 1, retry_wait_max: longest = 30 } = settings;
+  const address = webUrl('address', settings.address);
+  const [lockUrl, unlockUrl] = (['lock_address', 'unlock_address'] as const).map((name) =>
+    settings[name] ? webUrl(name, settings[name]) : undefined,
+  );
+  /** Some servers compare the whole record when they unlock. */
+  const records = new Map<string, string>();
+
+  async function send(method: string, url: URL, body?: string): Promise<Reply> {
+    for (let tries = 0; ; tries++) {
+      let pause = shortest * 2 ** tries;
+      try {
+        const reply = await exchange(settings, env, method, url, body);
+        const passing = reply.status === 429 || (reply.status >= 500 && reply.status !== 501);
+        if (!passing || tries === retries) return reply;
+        pause = reply.retryAfter || pause;
+      } catch (caught) {
+        if (tries === retries || /CERT|^ERR_(?!STREAM)/.test(codeOf(caught) ?? '')) throw new Error(causeOf(caught));
+      }
+      await sleep(Math.min(pause, longest) * 1000);
+    }
+  }
+
+  return {
+    list: async () => [],
+    delete: async () => expect(await send('DELETE', address), 200),
+
+    async read() {
+      const reply = await send('GET', address);
+      expect(reply, 200, 204, 404);
+      return reply.status === 200 ? reply.body : undefined;
+    },
+
+    async write(_, text, lock) {
+      const url = new URL(address);
+      if (lock) url.searchParams.set('ID', lock);
+      expect(await send(settings.update_method || 'POST', url, text), 200, 201, 204);
+    },
+
+    async lock(_, info) {
+      const record = JSON.stringify({ ...info, Path: '' });
+      const reply = await send(settings.lock_method || 'LOCK', lockUrl!, record);
+      expect(reply, 200, ...HELD);
+      const holder = parseLockInfo(reply.body.toString());
+      // A request that was sent again may meet the lock that it took the first time.
+      if (reply.status !== 200 && holder?.ID !== info.ID) return { locked: false, holder };
+      records.set(info.ID, record);
+      return { locked: true, id: info.ID };
+    },
+
+    async unlock(_, id) {
+      if (!unlockUrl) return false;
+      const reply = await send(
+        settings.unlock_method || 'UNLOCK',
+        unlockUrl,
+        records.get(id) ?? JSON.stringify({ ID: id }),
+      );
+      expect(reply, 200, ...HELD);
+      return reply.status === 200;
+    },
+  };
+}

@@ -1,0 +1,119 @@
+import { createHash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { BackendContext } from '../../backend.js';
+import { quietly } from '../../files.js';
+import { formatLockInfo, parseLockInfo } from '../../lock.js';
+import { lockLost, type Store } from '../store.js';
+import type { S3Settings } from './arguments.js';
+import { type Bucket, bucketOf } from './bucket.js';
+import { clientConfig } from './client.js';
+import { type LockPlace, type LockTable, lockFile, lockTable } from './locks.js';
+import { objectKey, workspacePrefix } from './names.js';
+
+/** Metadata of a state: the table's digest when it was written. It tells a half-finished write from tampering. */
+const REPLACED = 'ordo-replaced-md5';
+const DIGEST_TRIES = 4;
+const DIGEST_PAUSE_MS = 1000;
+
+function md5(content: string | Uint8Array): string {
+  return createHash('md5').update(content).digest('hex');
+}
+
+async function readChecked(
+  bucket: Bucket,
+  table: LockTable,
+  key: string,
+  locked: boolean,
+): Promise<Uint8Array | undefined> {
+  for (let tries = 1; ; tries++) {
+    const [file, expected] = await Promise.all([bucket.get(key), table.digest(key)]);
+    const actual = file && md5(file.bytes);
+    if (!expected || expected === actual) return file?.bytes;
+    if (file?.metadata?.[REPLACED] === expected) {
+      if (locked) await table.setDigest(key, actual);
+      return file.bytes;
+    }
+    if (tries === DIGEST_TRIES) {
+      const repair = actual ? `set "Digest" to ${actual} in` : 'delete';
+      throw new Error(
+        `it does not match its digest in the DynamoDB table. If what S3 holds is right, ${repair} the item whose id ends in "${key}-md5"`,
+      );
+    }
+    // A peer may be between its two writes.
+    await sleep(DIGEST_PAUSE_MS);
+  }
+}
+
+async function release(places: readonly LockPlace[], key: string, id: string): Promise<boolean> {
+  let found = false;
+  for (const place of [...places].reverse()) {
+    const record = (await place.read(key)) ?? '';
+    if (parseLockInfo(record)?.ID !== id) continue;
+    await place.remove(key, record);
+    found = true;
+  }
+  return found;
+}
+
+export async function connect(settings: S3Settings, context: BackendContext): Promise<Store> {
+  const config = await clientConfig(settings, context);
+  const bucket = bucketOf(settings, context.env, config);
+  const table = settings.dynamodb_table ? await lockTable(settings, context.env, config) : undefined;
+  const places = [...(settings.use_lockfile ? [lockFile(bucket, settings)] : []), ...(table ? [table] : [])];
+
+  /** The key of a workspace's state, provided that nobody has broken the caller's lock on it. */
+  async function writable(workspace: string, lock: string | undefined): Promise<string> {
+    const key = objectKey(settings, workspace);
+    if (lock && parseLockInfo((await places[0]!.read(key)) ?? '')?.ID !== lock) throw lockLost();
+    return key;
+  }
+
+  return {
+    async list() {
+      const prefix = workspacePrefix(settings);
+      return (await bucket.keys(prefix)).flatMap((key) => {
+        const name = key.slice(prefix.length).split('/')[0]!;
+        return name && key === objectKey(settings, name) ? [name] : [];
+      });
+    },
+
+    async read(workspace, lock) {
+      const key = objectKey(settings, workspace);
+      return table ? readChecked(bucket, table, key, lock !== undefined) : (await bucket.get(key))?.bytes;
+    },
+
+    async write(workspace, text, lock) {
+      const key = await writable(workspace, lock);
+      const replaced = await table?.digest(key);
+      await bucket.put(key, text, { tags: settings.state_tags, Metadata: replaced ? { [REPLACED]: replaced } : {} });
+      await table?.setDigest(key, md5(text));
+    },
+
+    async delete(workspace, lock) {
+      const key = await writable(workspace, lock);
+      await table?.setDigest(key, undefined);
+      await bucket.delete(key);
+    },
+
+    async lock(workspace, info) {
+      const key = objectKey(settings, workspace);
+      const record = formatLockInfo(info, `${settings.bucket}/${key}`);
+      for (const [index, place] of places.entries()) {
+        const undo = (): Promise<boolean> => release(places.slice(0, index), key, info.ID);
+        const created = await place.create(key, record).catch(async (caught) => {
+          await quietly(undo());
+          throw caught;
+        });
+        if (created) continue;
+        const holder = parseLockInfo((await place.read(key)) ?? '');
+        // A request that was sent again may meet the lock that it took the first time.
+        if (holder?.ID === info.ID) continue;
+        await undo();
+        return { locked: false, holder };
+      }
+      return { locked: true, id: info.ID };
+    },
+
+    unlock: (workspace, id) => release(places, objectKey(settings, workspace), id),
+  };
+}
