@@ -29,14 +29,20 @@ async function queue(tool, name, env = {}) {
   return job;
 }
 
-for (const [first, second] of [['ordo', 'terraform'], ['terraform', 'ordo'], ['ordo', 'tofu'], ['tofu', 'ordo']]) {
+for (const [first, second] of [
+  ['ordo', 'terraform'],
+  ['terraform', 'ordo'],
+  ['ordo', 'tofu'],
+  ['tofu', 'ordo'],
+]) {
   test(`${first} shuts out ${second}, which names it, and can wait for it`, needsLab(), async (t) => {
     const lab = folder(t, CONFIG);
     const holder = await hold(lab[first], 'a');
     const intruder = await lab[second].try('apply', '-no-color', '-auto-approve');
     const { ID, Who } = JSON.parse(lab.read(INFO));
     assert.equal(intruder.status, 1);
-    for (const fact of ['Error acquiring the state lock', ID, Who]) assert.ok(intruder.stderr.includes(fact), intruder.stderr);
+    for (const fact of ['Error acquiring the state lock', ID, Who])
+      assert.ok(intruder.stderr.includes(fact), intruder.stderr);
     const waiter = await queue(lab[second], 'b');
     assert.equal((await holder.answer('yes')).status, 0);
     assert.equal((await waiter.done).status, 0, waiter.stderr);
@@ -81,5 +87,8 @@ test('a lock can be timed out on, cancelled and bypassed, and dies with its hold
   assert.equal((await ordo.try('force-unlock', '-force', 'another')).status, 1);
   await ordo('force-unlock', '-force', ID);
   await ordo('plan');
-  assert.deepEqual(readdirSync(dir).filter((name) => name.includes('tfstate')), []);
+  assert.deepEqual(
+    readdirSync(dir).filter((name) => name.includes('tfstate')),
+    [],
+  );
 });
