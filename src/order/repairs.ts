@@ -41,6 +41,12 @@ const RING = 50;
 
 type Moves = (arc: Arc) => Move[];
 
+function nextWay(hold: Hold, releases: Releases): Move[] {
+  const way = releases.ways.get(hold.id);
+  if (way === undefined || way === waysOf(hold, releases).at(-1)) return [];
+  return [{ kind: `not-${way}`, id: hold.id, why: `with it, ${hold.source.id} still cannot let go in time` }];
+}
+
 function takeBack({ baseline, holds, releases }: Scene): Moves {
   const byId = new Map(holds.map((hold) => [hold.id, hold]));
   return ({ cause }) => {
@@ -52,14 +58,27 @@ function takeBack({ baseline, holds, releases }: Scene): Moves {
       return [{ kind: releases.hurried.has(basis.object) ? 'unhurried' : 'delete-first', id: basis.object }];
     }
     if (basis?.kind !== 'hold') return [];
-    const [hold, way] = [byId.get(basis.id)!, releases.ways.get(basis.id)];
+    const hold = byId.get(basis.id)!;
     const swept = [hold.source, hold.target].filter(({ id }) => baseline.timelines.get(id)!.shape.sweptBy);
-    const moves = swept.map(({ id }): Move => ({ kind: 'own-delete', id }));
-    if (way === undefined || way === waysOf(hold, releases).at(-1)) return moves;
-    return [
-      ...moves,
-      { kind: `not-${way}`, id: hold.id, why: `with it, ${hold.source.id} still cannot let go in time` },
-    ];
+    return [...swept.map(({ id }): Move => ({ kind: 'own-delete', id })), ...nextWay(hold, releases)];
+  };
+}
+
+/** Every release but `replace` keeps the holder as it is until the new target exists. Finds those that cannot. */
+function overlaps({ baseline: { timelines }, holds, releases }: Scene): (knot: Knot) => Move[] {
+  const byWrite = new Map<number | undefined, Hold[]>();
+  for (const hold of holds) {
+    const { id, source, target, successor } = hold;
+    const arranged = releases.ways.get(id) === 'detach' || releases.createFirst.has(target.id);
+    const { write } = timelines.get(source.id)!;
+    if (successor && arranged && !byWrite.get(write)?.push(hold)) byWrite.set(write, [hold]);
+  }
+  return ({ shortest }) => {
+    const steps = new Set<number | undefined>(shortest.map(({ to }) => to));
+    return [...steps]
+      .flatMap((step) => byWrite.get(step) ?? [])
+      .filter(({ successor }) => steps.has(timelines.get(successor!.id)!.write))
+      .flatMap((hold) => nextWay(hold, releases));
   };
 }
 
@@ -98,6 +117,7 @@ export function repairsFor(scene: Scene, knots: readonly Knot[]): Conflict[] {
   const { situation, baseline, choices, tenures } = scene;
   const findSpare = spareFinder(situation, tenures);
   const retreats = takeBack(scene);
+  const overlapsIn = overlaps(scene);
   const taken = new Set<string>();
 
   function sparesIn({ shortest }: Knot, notes: Set<string>): Move[] {
@@ -119,7 +139,12 @@ export function repairsFor(scene: Scene, knots: readonly Knot[]): Conflict[] {
 
   return knots.map((knot) => {
     const notes = new Set<string>();
-    const moves = [...knot.shortest.flatMap(retreats), ...sparesIn(knot, notes), ...splitsIn(scene, knot)];
+    const moves = [
+      ...knot.shortest.flatMap(retreats),
+      ...sparesIn(knot, notes),
+      ...splitsIn(scene, knot),
+      ...overlapsIn(knot),
+    ];
     moves.sort((a, b) => MILDEST_FIRST.indexOf(a.kind) - MILDEST_FIRST.indexOf(b.kind));
     const alike =
       knot.demands.length > LARGE ? knot.demands.flatMap(retreats).filter(({ kind }) => kind === moves[0]?.kind) : [];

@@ -145,6 +145,12 @@ test('the first possible way is taken', () => {
   assert.deepEqual(result.decisions, ['replace vm.a']);
 });
 
+test('a way that is closed only by the order of other steps is passed over', () => {
+  const rules = `claim "ip" {\ntype = [group, vm]\nkey = [self.ip]\n}\n${holds(['update', 'detach', 'replace'])}`;
+  const holder = update('vm.a', { groups: ['group.a'], ip: 2 }, { groups: [later('group.a')], ip: 3 });
+  plan(rules, [replace('group.a', { ip: 1 }, { ip: 2 }), holder]).runs('delete vm.a', 'create group.a', 'create vm.a');
+});
+
 test('replace: the old target goes last if it can', () => {
   plan(NAME + holds(['replace']), [group(), vm()]).runs(
     'create group.a',
