@@ -63,9 +63,18 @@ export function runSchedule({ steps, edges }: Schedule, runner: Runner): Promise
     blockers[to]!++;
   }
   const ready = new ReadyQueue(remainingLengths(steps, successors, blockers));
-  /** By exclusive key that is held: the steps that wait for it. */
-  const held = new Map<string, number[]>();
+  const held = new Set<string>();
+  /** By exclusive key: the steps that wait for it. */
+  const waiting = new Map<string, number[]>();
   let running = 0;
+
+  /** One step for each free key. To wake all would be quadratic, so a step that still cannot run wakes the next. */
+  function wake({ exclusive = [] }: Step): void {
+    for (const key of exclusive) {
+      const next = held.has(key) ? undefined : waiting.get(key)?.shift();
+      if (next !== undefined) ready.add(next);
+    }
+  }
 
   function unblock(start: readonly number[]): void {
     const free = [...start];
@@ -82,10 +91,8 @@ export function runSchedule({ steps, edges }: Schedule, runner: Runner): Promise
     function end(step: Step, index: number, succeeded: boolean): void {
       running--;
       outcomes[index] = succeeded ? 'done' : 'failed';
-      for (const key of step.exclusive ?? []) {
-        for (const waiting of held.get(key) ?? []) ready.add(waiting);
-        held.delete(key);
-      }
+      for (const key of step.exclusive ?? []) held.delete(key);
+      wake(step);
       if (succeeded) unblock(successors[index]!.filter((next) => --blockers[next]! === 0));
       fill();
     }
@@ -96,10 +103,11 @@ export function runSchedule({ steps, edges }: Schedule, runner: Runner): Promise
         const step = steps[index] as Step;
         const taken = step.exclusive?.find((key) => held.has(key));
         if (taken !== undefined) {
-          held.get(taken)!.push(index);
+          if (!waiting.get(taken)?.push(index)) waiting.set(taken, [index]);
+          wake(step);
           continue;
         }
-        for (const key of step.exclusive ?? []) held.set(key, []);
+        for (const key of step.exclusive ?? []) held.add(key);
         running++;
         runner.run(step, index).then((succeeded) => end(step, index, succeeded), reject);
       }

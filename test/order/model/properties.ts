@@ -75,7 +75,7 @@ function checkDefaultOrder(laws, blocks, system) {
   assert.ok(schedule.edges.every((edge) => edge.kind !== 'rule'));
 }
 
-/** Rules leave firm orders alone, and any other unless it lies on a cycle with what they ask for. */
+/** Rules leave firm orders alone, and all others too unless the plan says that they did something. */
 function checkOverturns({ schedule, changes }) {
   const pairs = defaultPairs(changes);
   if (isCyclic(closure(pairs))) return;
@@ -84,9 +84,8 @@ function checkOverturns({ schedule, changes }) {
     schedule.decisions.some(({ kind, object }) => object === id && kind === 'create-first') ||
     schedule.steps.some(({ action, object }) => object === id && action === 'forget');
   const plain = pairs.filter(([a, b]) => !reshaped(a.slice(7)) && !reshaped(b.slice(7)));
-  for (const [a, b, firm] of plain)
-    if (firm || schedule.decisions.length === 0)
-      assert.ok(actual.has(`${a} < ${b}`) || (!firm && plain.length < pairs.length), `${a} < ${b} was lost`);
+  const untouched = schedule.decisions.length === 0 && plain.length === pairs.length;
+  for (const [a, b, firm] of plain) if (firm || untouched) assert.ok(actual.has(`${a} < ${b}`), `${a} < ${b} was lost`);
 }
 
 function checkRefusal(laws, blocks, system, { diagnostics }, run) {
