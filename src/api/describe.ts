@@ -1,10 +1,11 @@
 // What can be said of a project without planning it.
 import type { ProviderSource } from '../addr/index.js';
 import { graphOf, type Item, requiredProviders, resourcesBehind } from '../config/index.js';
+import { withPlugins } from '../plan/index.js';
 import type { ProviderSchema } from '../provider/index.js';
 import { configOf } from './config.js';
 import type { Context } from './context.js';
-import { engineOf, withPlugins } from './plugins.js';
+import { engineOf } from './plugins.js';
 import type { VariableOptions } from './variables.js';
 
 /** A resource block and the blocks that it needs, leaving out those that it needs by way of another. */

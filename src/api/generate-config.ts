@@ -3,11 +3,12 @@ import { writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { fail, messageOf } from '../diag/index.js';
 import { generateBlocks } from '../plan/generate.js';
+import { withPlugins } from '../plan/index.js';
 import { withState } from './backend.js';
 import { configOf } from './config.js';
 import type { Context } from './context.js';
 import type { PlanOptions } from './plan.js';
-import { engineOf, withPlugins } from './plugins.js';
+import { engineOf } from './plugins.js';
 import { variablesOf } from './variables.js';
 
 const HEADER =

@@ -1,5 +1,5 @@
 import { initBackend } from '../backend/index.js';
-import { diskReader, earlyScope, loadModule } from '../config/index.js';
+import { type Config, diskReader, earlyScope, loadModule } from '../config/index.js';
 import { fail } from '../diag/index.js';
 import {
   copyModule,
@@ -7,17 +7,22 @@ import {
   installProviders,
   openSession,
   type ProviderOptions,
+  type Session,
 } from '../install/fetching.js';
+import { configsUnderTest, loadTestFiles, type TestFile } from '../testing/index.js';
 import type { LockOptions } from './backend.js';
 import { configOf, earlyInputs } from './config.js';
 import type { Context } from './context.js';
 import { needsOf, storedProviders } from './providers.js';
+import { configLoader } from './test-files.js';
 import type { VariableOptions } from './variables.js';
 
 export interface GetOptions extends VariableOptions {
   /** Takes the newest versions that fit, whatever is installed or locked. */
   readonly upgrade?: boolean;
   readonly signal?: AbortSignal;
+  /** Where the test files are, whose modules and providers are fetched too. The default is `tests`. */
+  readonly testDirectory?: string;
 }
 
 export interface InitOptions extends GetOptions, ProviderOptions, LockOptions {
@@ -61,13 +66,34 @@ async function confirmed({ confirm }: InitOptions, question: string): Promise<bo
   return (await confirm?.(question)) ?? fail('Cannot ask about the state migration', detail);
 }
 
+function testFiles(context: Context, { testDirectory }: GetOptions): readonly TestFile[] {
+  const { files, warnings } = loadTestFiles(context.dir, { testDirectory });
+  for (const diagnostic of warnings) context.emit({ type: 'warning', diagnostic });
+  return files;
+}
+
+async function fetchModules(
+  context: Context,
+  session: Session,
+  tests: readonly TestFile[],
+  options: GetOptions,
+): Promise<Config> {
+  const settings = { upgrade: options.upgrade, early: earlyInputs(context, options) };
+  const config = await installModules(session, settings);
+  for (const from of tests.flatMap(({ runs }) => runs.flatMap(({ module }) => module ?? []))) {
+    await installModules(session, { ...settings, from });
+  }
+  return config;
+}
+
 export async function init(context: Context, options: InitOptions = {}): Promise<InitResult> {
   checkOptions(options);
   const notice = (message: string): void => context.emit({ type: 'notice', message });
   const session = openSession(context, options.signal);
   if (options.fromModule) await copyModule(session, options.fromModule);
   const module = loadModule(diskReader(context.dir), '.');
-  if (module.files.length === 0) return { empty: true };
+  const tests = testFiles(context, options);
+  if (module.files.length + tests.length === 0) return { empty: true };
 
   const early = earlyInputs(context, options);
   const scope = earlyScope({ module, address: '', path: [], children: new Map() }, early);
@@ -83,17 +109,19 @@ export async function init(context: Context, options: InitOptions = {}): Promise
     });
   }
 
-  const fetching = options.get !== false && module.calls.size > 0;
+  const fetching =
+    options.get !== false && (module.calls.size > 0 || tests.some(({ runs }) => runs.some((run) => run.module)));
   if (fetching) notice(options.upgrade ? 'Upgrading modules...' : 'Initializing modules...');
-  const config = fetching ? await installModules(session, { ...options, early }) : configOf(context, options);
+  const config = fetching ? await fetchModules(context, session, tests, options) : configOf(context, options);
 
   notice('Initializing provider plugins...');
   const stored = await storedProviders(context, { module, scope }, options.backend === false);
-  await installProviders(session, needsOf(context, config, stored), options);
+  const configs = configsUnderTest(tests, configLoader(context, options, config));
+  await installProviders(session, needsOf(context, configs, stored), options);
   return { empty: false };
 }
 
 /** Fetches the modules alone. */
 export async function getModules(context: Context, options: GetOptions = {}): Promise<void> {
-  await installModules(openSession(context, options.signal), { ...options, early: earlyInputs(context, options) });
+  await fetchModules(context, openSession(context, options.signal), testFiles(context, options), options);
 }

@@ -1,10 +1,10 @@
 // Looking at the state, with no lock and no refresh.
 import { emptyConfig } from '../config/index.js';
-import { type InspectedObject, inspectObject } from '../plan/index.js';
+import { type InspectedObject, inspectObjects, withPlugins } from '../plan/index.js';
 import type { State } from '../state/index.js';
 import { withState } from './backend.js';
 import type { Context } from './context.js';
-import { engineOf, withPlugins } from './plugins.js';
+import { engineOf } from './plugins.js';
 import { instancesIn, readStateFile, targetFrom } from './state.js';
 
 /** `path` is a state file to read instead of the workspace's state. `address` narrows `objects`. */
@@ -15,12 +15,7 @@ export async function inspectState(
   const state =
     path === undefined ? await withState(context, {}, (handle) => handle.state) : await readStateFile(context, path);
   const objects = await withPlugins(engineOf(context, emptyConfig()), (plugins) =>
-    Promise.all(
-      instancesIn(state, address === undefined ? undefined : [targetFrom(address)]).flatMap((instance) => [
-        ...(instance.current ? [inspectObject(plugins, instance, instance.current)] : []),
-        ...[...(instance.deposed ?? [])].map(([key, object]) => inspectObject(plugins, instance, object, key)),
-      ]),
-    ),
+    inspectObjects(plugins, instancesIn(state, address === undefined ? undefined : [targetFrom(address)])),
   );
   return { state, objects };
 }

@@ -6,7 +6,7 @@ import { currentWorkspace } from '../backend/index.js';
 import { allConfigs, type Config, requiredProviders, sourceOf } from '../config/index.js';
 import { fail } from '../diag/index.js';
 import { type InstalledProviders, installedProviders } from '../install/index.js';
-import { type Engine, Plugins, type ProviderPackage } from '../plan/index.js';
+import type { Engine, ProviderPackage } from '../plan/index.js';
 import { pluginFactory, reattachedProviders } from '../provider/index.js';
 import { FLY_SOURCES } from '../providers/fly/sources.js';
 import { userCacheDir } from '../user-dirs.js';
@@ -94,14 +94,4 @@ export function providersInUse(config: Config): Set<ProviderSource> {
       [...module.resources.values()].map(({ provider }) => sourceOf(module, provider.name)),
     ),
   );
-}
-
-/** No provider that `action` starts outlives it. */
-export async function withPlugins<T>(engine: Engine<never>, action: (plugins: Plugins) => Promise<T>): Promise<T> {
-  const plugins = new Plugins(engine);
-  try {
-    return await action(plugins);
-  } finally {
-    await plugins.close();
-  }
 }

@@ -5,9 +5,11 @@ import * as install from '../install/fetching.js';
 import { readLockFile } from '../install/index.js';
 import { reattachedProviders } from '../provider/index.js';
 import { FLY_SOURCES } from '../providers/fly/sources.js';
+import { configsUnderTest, loadTestFiles } from '../testing/index.js';
 import { type BackendOptions, withState } from './backend.js';
 import { configOf, earlyInputs } from './config.js';
 import type { Context } from './context.js';
+import { configLoader } from './test-files.js';
 import type { VariableOptions } from './variables.js';
 
 export interface ModuleProviders {
@@ -45,9 +47,13 @@ export async function storedProviders(
   }
 }
 
-export function needsOf({ env }: Context, config: Config, stored: readonly ProviderSource[]): install.Needs {
+export function needsOf(
+  { env }: Context,
+  configs: readonly Config[],
+  stored: readonly ProviderSource[],
+): install.Needs {
   const builtIn = new Set([BUILTIN_PROVIDER, ...FLY_SOURCES, ...reattachedProviders(env).keys()]);
-  return { configured: [...requiredProviders(config).values()], stored, builtIn };
+  return { configured: [...requiredProviders(...configs).values()], stored, builtIn };
 }
 
 async function load(
@@ -58,6 +64,13 @@ async function load(
   const config = configOf(context, options);
   const scope = earlyScope(config, earlyInputs(context, options));
   return [config, await storedProviders(context, { module: config.module, scope }, stateOptional)];
+}
+
+/** With what the tests need, so that the lock file and a mirror serve them too. */
+async function loadNeeds(context: Context, options: VariableOptions): Promise<install.Needs> {
+  const [config, stored] = await load(context, options, true);
+  const { files } = loadTestFiles(context.dir, {});
+  return needsOf(context, configsUnderTest(files, configLoader(context, options, config)), stored);
 }
 
 export async function providerTree(context: Context, options: VariableOptions = {}): Promise<ProviderTree> {
@@ -77,11 +90,11 @@ export async function lockProviders(
   context: Context,
   options: LockProvidersOptions = {},
 ): Promise<{ changed: boolean }> {
-  const needs = needsOf(context, ...(await load(context, options, true)));
+  const needs = await loadNeeds(context, options);
   return { changed: await install.lockProviders(install.openSession(context, options.signal), needs, options) };
 }
 
 export async function mirrorProviders(context: Context, options: MirrorProvidersOptions): Promise<void> {
-  const needs = needsOf(context, ...(await load(context, options, true)));
+  const needs = await loadNeeds(context, options);
   await install.mirrorProviders(install.openSession(context, options.signal), needs, options);
 }

@@ -1,10 +1,10 @@
 import { formatInstance } from '../addr/index.js';
-import { inspectObject, rulesOf } from '../plan/index.js';
+import { inspectObject, rulesOf, withPlugins } from '../plan/index.js';
 import { type RulesReport, reportOn, type Subject, typesOf } from '../rules/index.js';
 import { withState } from './backend.js';
 import { configOf, pureFunctions } from './config.js';
 import type { Context } from './context.js';
-import { engineOf, withPlugins } from './plugins.js';
+import { engineOf } from './plugins.js';
 import type { VariableOptions } from './variables.js';
 
 export async function reportRules(context: Context, options: VariableOptions = {}): Promise<RulesReport> {

@@ -2,16 +2,20 @@ import type { Config } from '../config/index.js';
 import type { Diagnostic } from '../diag/index.js';
 import type { InspectedObject, Plan } from '../plan/index.js';
 import type { State, StoredOutput } from '../state/index.js';
+import type { TestResult } from '../testing/index.js';
 import type { Console, ConsoleOptions } from './console.js';
 import type { Context } from './context.js';
 import type { PlanOptions } from './plan.js';
 import type { Run } from './run.js';
-import type { VariableOptions } from './variables.js';
+import type { TestOptions } from './test.js';
+import type { ValidateOptions } from './validate.js';
 
 /** The part of a project that evaluates the configuration, plans and applies. */
 export interface RunMethods {
-  /** Errors and warnings, of the configuration and of its rule files. */
-  validate(options?: VariableOptions): Promise<Diagnostic[]>;
+  /** Errors and warnings, of the configuration and of its rule and test files. */
+  validate(options?: ValidateOptions): Promise<Diagnostic[]>;
+  /** Runs the test files on states of their own. It resolves even if tests fail: see the result's `status`. */
+  test(options?: TestOptions): Promise<TestResult>;
   /** Locks the state until the run is closed. */
   plan(options?: PlanOptions): Promise<Run>;
   /** The same for a saved plan. It is refused if the state has changed since. */
@@ -31,6 +35,7 @@ export interface RunMethods {
 export function runMethods(context: Context): RunMethods {
   return {
     validate: async (options) => (await import('./validate.js')).validateProject(context, options),
+    test: async (options) => (await import('./test.js')).testProject(context, options),
     plan: async (options) => (await import('./plan.js')).planProject(context, options),
     loadPlan: async (...args) => (await import('./saved-plan.js')).loadPlan(context, ...args),
     readPlan: async (path) => (await import('./saved-plan.js')).readPlan(context, path),

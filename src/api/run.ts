@@ -2,11 +2,11 @@ import type { ApplyResult } from '../apply/index.js';
 import type { StateHandle } from '../backend/index.js';
 import type { Config } from '../config/index.js';
 import { diagnosticsOf, distinct, fail } from '../diag/index.js';
-import type { Plan } from '../plan/index.js';
+import { type Plan, withPlugins } from '../plan/index.js';
 import type { Value } from '../value/index.js';
 import type { Context } from './context.js';
 import type { SavedPlan } from './plan-file.js';
-import { type EngineOptions, engineOf, type ProviderSupply, withPlugins } from './plugins.js';
+import { type EngineOptions, engineOf, type ProviderSupply } from './plugins.js';
 
 /** A plan, and the lock on the state that it was made from. The lock is held until `close`. */
 export interface Run {

@@ -1,12 +1,40 @@
+import type { Config } from '../config/index.js';
 import { type Diagnostic, diagnosticsOf, distinct } from '../diag/index.js';
-import { rulesOf, validate } from '../plan/index.js';
+import { rulesOf, validate, withPlugins } from '../plan/index.js';
 import { emptyState } from '../state/index.js';
+import { loadTestFiles, providersFor, strayOverrides, withTestProviders } from '../testing/index.js';
 import { configOf, pureFunctions } from './config.js';
 import type { Context } from './context.js';
-import { engineOf, withPlugins } from './plugins.js';
+import { engineOf } from './plugins.js';
+import { configLoader } from './test-files.js';
 import type { VariableOptions } from './variables.js';
 
-export async function validateProject(context: Context, options: VariableOptions = {}): Promise<Diagnostic[]> {
+export interface ValidateOptions extends VariableOptions {
+  /** False leaves the test files unchecked. */
+  readonly tests?: boolean;
+  readonly testDirectory?: string;
+}
+
+/** The test files, and each module that their runs name. */
+async function validateTests(context: Context, root: Config, options: ValidateOptions): Promise<Diagnostic[]> {
+  const { files, warnings } = loadTestFiles(context.dir, options);
+  const load = configLoader(context, options, root);
+  const diagnostics = [...warnings];
+  const seen = new Set([root]);
+  for (const file of files) {
+    diagnostics.push(...strayOverrides(file, load));
+    for (const run of file.runs) {
+      const config = load(run.module);
+      if (seen.has(config)) continue;
+      seen.add(config);
+      const engine = engineOf(context, withTestProviders(config, providersFor(file, run).values()));
+      diagnostics.push(...(await withPlugins(engine, (plugins) => validate(engine, plugins))));
+    }
+  }
+  return diagnostics;
+}
+
+export async function validateProject(context: Context, options: ValidateOptions = {}): Promise<Diagnostic[]> {
   try {
     const engine = engineOf(context, configOf(context, options));
     return await withPlugins(engine, async (plugins) => {
@@ -15,7 +43,9 @@ export async function validateProject(context: Context, options: VariableOptions
         (rules) => rules.warnings,
         diagnosticsOf,
       );
-      return distinct([...diagnostics, ...ofRules]);
+      const ofTests =
+        options.tests === false ? [] : await validateTests(context, engine.config, options).catch(diagnosticsOf);
+      return distinct([...diagnostics, ...ofRules, ...ofTests]);
     });
   } catch (caught) {
     return [...diagnosticsOf(caught)];

@@ -13,6 +13,10 @@ export const VARIABLE_FLAGS: FlagSet = {
   'var-file': { kind: 'list', value: 'PATH', help: 'Read variables from a file. May be repeated.' },
 };
 
+export const TEST_DIRECTORY_FLAG: FlagSet = {
+  'test-directory': { kind: 'string', value: 'PATH', help: 'The folder of the test files. The default is "tests".' },
+};
+
 export const LOCK_FLAGS: FlagSet = {
   lock: { kind: 'boolean', help: 'With -lock=false, do not lock the state. Unsafe if others may be running.' },
   'lock-timeout': { kind: 'string', value: 'DURATION', help: 'How long to wait for the lock, such as 30s.' },

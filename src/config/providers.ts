@@ -54,10 +54,10 @@ export function providerAt(root: Config, addr: ProviderAddr): ProviderConfig | u
   return config && find(config, addr.source, addr.alias);
 }
 
-/** By `providerId`: every provider that the tree names or implies. */
-export function requiredProviders(root: Config): Map<string, ProviderRequirement> {
+/** By `providerId`: every provider that the trees name or imply. */
+export function requiredProviders(...roots: readonly Config[]): Map<string, ProviderRequirement> {
   const required = new Map<string, ProviderRequirement>();
-  for (const module of new Set(allConfigs(root).map((config) => config.module))) {
+  for (const module of new Set(roots.flatMap(allConfigs).map((config) => config.module))) {
     const add = (name: string, constraint?: string): void => {
       const source = sourceOf(module, name);
       const earlier = required.get(providerId(source));

@@ -8,6 +8,15 @@ import { type ResourceInstance, withSelf } from './host.js';
 
 const LONGEST_VALUE = 200;
 
+/** The titles of failed conditions, by what holds them. */
+export const FAILURES = {
+  variable: 'Invalid value for variable',
+  output: 'Module output value precondition failed',
+  check: 'Check block assertion failed',
+  precondition: 'Resource precondition failed',
+  postcondition: 'Resource postcondition failed',
+} as const;
+
 export interface Examination {
   readonly subject: Checkable;
   /** The title of a failure. */
@@ -39,7 +48,7 @@ function statementOf(value: Value): string {
   return text.length > LONGEST_VALUE ? `is a long ${value.kind}` : `is ${text}`;
 }
 
-async function describeNames(condition: Expr, evaluate: Examination['evaluate']): Promise<Diagnostic['values']> {
+export async function describeNames(condition: Expr, evaluate: Examination['evaluate']): Promise<Diagnostic['values']> {
   const names = new Map(variablesOf(condition).map((variable) => [textOf(variable.range), variable]));
   // One that fails was in an arm not taken, or inside try().
   const values = await Promise.all([...names.values()].map((variable) => evaluate(variable).catch(() => undefined)));
@@ -93,7 +102,7 @@ export async function checkInstance(
   if (conditions.length === 0) return;
   await checkConditions(conditions, {
     subject: { block: formatConfigResource(addr), address },
-    summary: `Resource ${self ? 'postcondition' : 'precondition'} failed`,
+    summary: self ? FAILURES.postcondition : FAILURES.precondition,
     log: module.host.checks,
     lenient: module.host.phase === 'refresh',
     evaluate: (expr) => module.evaluate(expr, self ? withSelf(symbols, self) : symbols),

@@ -5,7 +5,7 @@ import { fail } from '../diag/index.js';
 import type { Expr } from '../hcl/index.js';
 import { EPHEMERAL, NULL, SENSITIVE, unknownValue, type Value, withMarks, withoutOptional } from '../value/index.js';
 import type { Checkable } from './check-log.js';
-import { checkConditions } from './conditions.js';
+import { checkConditions, FAILURES } from './conditions.js';
 import { NO_SYMBOLS } from './host.js';
 import type { ModuleInstance } from './module.js';
 
@@ -51,7 +51,7 @@ export async function variableValue(module: ModuleInstance, variable: InputVaria
     const evaluate = (expr: Expr): Promise<Value> => module.evaluate(expr, symbols, variable);
     await checkConditions(variable.validations, {
       subject,
-      summary: 'Invalid value for variable',
+      summary: FAILURES.variable,
       log: host.checks,
       evaluate,
     });
@@ -68,7 +68,7 @@ export async function outputValue(module: ModuleInstance, output: Output): Promi
   if (output.preconditions.length > 0) {
     await checkConditions(output.preconditions, {
       subject,
-      summary: 'Module output value precondition failed',
+      summary: FAILURES.output,
       log: module.host.checks,
       lenient: module.host.phase === 'refresh',
       evaluate: (each) => module.evaluate(each, NO_SYMBOLS),
@@ -105,7 +105,7 @@ export async function runCheck(module: ModuleInstance, check: Check): Promise<vo
   else
     await checkConditions(check.assertions, {
       subject,
-      summary: 'Check block assertion failed',
+      summary: FAILURES.check,
       log,
       lenient: true,
       evaluate,

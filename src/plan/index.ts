@@ -9,7 +9,7 @@ export * from './objects.js';
 export type { PlanRequest } from './pass.js';
 export * from './plan.js';
 export { createPlan } from './planner.js';
-export { Plugins } from './plugins.js';
+export { Plugins, withPlugins } from './plugins.js';
 export { type Pack, ruleSources, rulesOf, typeSources } from './rules.js';
 export { type Selection, select } from './selection.js';
 export { settingOf } from './setting.js';

@@ -196,3 +196,13 @@ export class Plugins {
     await Promise.allSettled(this.started.splice(0).map((provider) => provider.close()));
   }
 }
+
+/** No provider that `action` starts outlives it. */
+export async function withPlugins<T>(engine: Engine<never>, action: (plugins: Plugins) => Promise<T>): Promise<T> {
+  const plugins = new Plugins(engine);
+  try {
+    return await action(plugins);
+  } finally {
+    await plugins.close();
+  }
+}

@@ -33,6 +33,15 @@ export async function inspectObject(
   return { addr, deposed, provider, schema, stored, value, identity };
 }
 
+export function inspectObjects(plugins: Plugins, instances: readonly StoredInstance[]): Promise<InspectedObject[]> {
+  return Promise.all(
+    instances.flatMap((instance) => [
+      ...(instance.current ? [inspectObject(plugins, instance, instance.current)] : []),
+      ...[...(instance.deposed ?? [])].map(([key, object]) => inspectObject(plugins, instance, object, key)),
+    ]),
+  );
+}
+
 /** Unknown if the state lacks the instance. */
 export async function storedValue(plugins: Plugins, state: State, instance: ResourceInstance): Promise<Value> {
   const found = state.instances.get(instance.address);

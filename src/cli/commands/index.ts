@@ -27,6 +27,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   untaint: async () => (await import('./taint.js')).untaint,
   'force-unlock': async () => (await import('./force-unlock.js')).forceUnlock,
   validate: async () => (await import('./validate.js')).validate,
+  test: async () => (await import('./test.js')).test,
   plan: async () => (await import('./plan.js')).plan,
   apply: async () => (await import('./apply.js')).apply,
   destroy: async () => (await import('./apply.js')).destroy,

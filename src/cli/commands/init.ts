@@ -1,6 +1,13 @@
 import { fail } from '../../diag/index.js';
 import type { Command, Flags } from '../command.js';
-import { INPUT_FLAGS, LOCK_FLAGS, lockOptions, VARIABLE_FLAGS, variableOptions } from '../shared-flags.js';
+import {
+  INPUT_FLAGS,
+  LOCK_FLAGS,
+  lockOptions,
+  TEST_DIRECTORY_FLAG,
+  VARIABLE_FLAGS,
+  variableOptions,
+} from '../shared-flags.js';
 
 function isReadonly(flags: Flags): boolean {
   const mode = flags.string('lockfile');
@@ -32,6 +39,7 @@ export const init: Command = {
     'migrate-state': { kind: 'boolean', help: 'Copy the state to a changed backend.' },
     'force-copy': { kind: 'boolean', help: 'As -migrate-state, without asking.' },
     json: { kind: 'boolean', help: 'Print one JSON object on each line.' },
+    ...TEST_DIRECTORY_FLAG,
     ...LOCK_FLAGS,
     ...INPUT_FLAGS,
     ...VARIABLE_FLAGS,
@@ -42,6 +50,7 @@ export const init: Command = {
     const { empty } = await project.init({
       ...lockOptions(invocation),
       ...variableOptions(invocation),
+      testDirectory: flags.string('test-directory'),
       upgrade: flags.boolean('upgrade'),
       readonlyLockFile: isReadonly(flags),
       pluginDirs: flags.list('plugin-dir').filter(Boolean),
@@ -72,11 +81,17 @@ export const get: Command = {
   summary: 'Fetch the modules that the configuration calls',
   flags: {
     update: { kind: 'boolean', help: 'Fetch every module again, in the newest version that fits.' },
+    ...TEST_DIRECTORY_FLAG,
     ...VARIABLE_FLAGS,
   },
   async run(invocation) {
     const { project, flags, signal } = invocation;
-    await project.getModules({ ...variableOptions(invocation), upgrade: flags.boolean('update'), signal });
+    await project.getModules({
+      ...variableOptions(invocation),
+      testDirectory: flags.string('test-directory'),
+      upgrade: flags.boolean('update'),
+      signal,
+    });
     return undefined;
   },
 };

@@ -1,19 +1,21 @@
 import { type Diagnostic, diagnosticsOf, hasErrors } from '../../diag/index.js';
 import type { Command } from '../command.js';
-import { VARIABLE_FLAGS, variableOptions } from '../shared-flags.js';
+import { TEST_DIRECTORY_FLAG, VARIABLE_FLAGS, variableOptions } from '../shared-flags.js';
 
 export const validate: Command = {
   name: 'validate',
   summary: 'Check the configuration and its rules, without state or credentials',
   flags: {
     json: { kind: 'boolean', help: 'Print the findings as JSON.' },
-    'no-tests': { kind: 'boolean', help: 'Accepted for compatibility: ordo never reads test files.' },
+    'no-tests': { kind: 'boolean', help: 'Leave the test files unchecked.' },
+    ...TEST_DIRECTORY_FLAG,
     ...VARIABLE_FLAGS,
   },
   async run(invocation) {
     const { flags, project, print, report, style } = invocation;
     const { variables } = variableOptions(invocation);
-    const diagnostics: readonly Diagnostic[] = await project.validate({ variables }).catch(diagnosticsOf);
+    const options = { variables, tests: !flags.boolean('no-tests'), testDirectory: flags.string('test-directory') };
+    const diagnostics: readonly Diagnostic[] = await project.validate(options).catch(diagnosticsOf);
     if (flags.boolean('json')) {
       const { stringifyJson, validationJson } = await import('../../render/json/index.js');
       print(stringifyJson(validationJson(diagnostics), 2));

@@ -43,9 +43,14 @@ export function versionMessage(): string {
   return message('version', `ordo ${VERSION}`, { terraform: TERRAFORM_VERSION, ordo: VERSION, ui: '1.3' });
 }
 
-export function diagnosticMessage(diagnostic: Diagnostic): string {
+export function diagnosticMessage(diagnostic: Diagnostic, fields: object = {}): string {
   const [label, level] = diagnostic.severity === 'error' ? ['Error', 'error'] : ['Warning', 'warn'];
-  return message('diagnostic', `${label}: ${diagnostic.summary}`, { diagnostic: diagnosticJson(diagnostic) }, level);
+  return message(
+    'diagnostic',
+    `${label}: ${diagnostic.summary}`,
+    { ...fields, diagnostic: diagnosticJson(diagnostic) },
+    level,
+  );
 }
 
 function resourceJson(addr: InstanceAddr): Jsonable {

@@ -1,0 +1,68 @@
+import { randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import type { Config } from '../config/index.js';
+import { codeOf, messageOf, warning } from '../diag/index.js';
+import { builtinFunctions } from '../lang/index.js';
+import { formatState, type State } from '../state/index.js';
+import {
+  loadTestFiles,
+  strayOverrides,
+  type TestEvent,
+  type TestResult,
+  type TestSelection,
+} from '../testing/index.js';
+import { runSuite } from '../testing/suite.js';
+import { configOf } from './config.js';
+import type { Context } from './context.js';
+import { type EngineOptions, engineOf } from './plugins.js';
+import { configLoader } from './test-files.js';
+import { ambientInputs, automaticInputs, explicitInputs, type VariableOptions } from './variables.js';
+
+export interface TestOptions extends TestSelection, Pick<VariableOptions, 'variables'>, EngineOptions {
+  /** Each `run-end` event then has the run's plan or state. */
+  readonly verbose?: boolean;
+  /** Abort it if the process must end at once: what exists is saved, and reported in an `abandoned` event. */
+  readonly abandon?: AbortSignal;
+  readonly onProgress?: (event: TestEvent) => void;
+}
+
+/** Never overwrites: an earlier file may be the only record of other objects. */
+function rescue({ dir, emit }: Context, state: State): string | undefined {
+  const text = formatState({ ...state, lineage: randomUUID(), serial: 1 });
+  for (let number = 1; ; number++) {
+    const name = `errored_test${number === 1 ? '' : `_${number}`}.tfstate`;
+    try {
+      writeFileSync(join(dir, name), text, { flag: 'wx', mode: 0o600 });
+      return name;
+    } catch (caught) {
+      if (codeOf(caught) === 'EEXIST') continue;
+      emit({ type: 'warning', diagnostic: warning('Cannot save the state of a test', messageOf(caught)) });
+      return undefined;
+    }
+  }
+}
+
+export async function testProject(context: Context, options: TestOptions = {}): Promise<TestResult> {
+  const { dir, env, emit } = context;
+  const { files, folder, warnings } = loadTestFiles(dir, options);
+  const load = configLoader(context, options, configOf(context, options));
+  for (const diagnostic of [...warnings, ...files.flatMap((file) => strayOverrides(file, load))]) {
+    emit({ type: 'warning', diagnostic });
+  }
+  const configs = new Set<Config>(files.flatMap(({ runs }) => runs.map(({ module }) => load(module))));
+  const engines = new Map([...configs].map((config) => [config, { ...engineOf(context, config, options), emit() {} }]));
+  const everywhere = [...ambientInputs(context), ...explicitInputs(context, options)];
+  const inFolder = folder && folder !== '.' ? automaticInputs(context, folder) : [];
+  return runSuite({
+    files,
+    functions: builtinFunctions({ dir, home: env.HOME ?? env.USERPROFILE, pure: false }),
+    verbose: options.verbose ?? false,
+    signal: options.signal,
+    abandon: options.abandon,
+    engine: ({ module }) => engines.get(load(module))!,
+    inputs: ({ name }) => (posix.dirname(name) === folder ? [...everywhere, ...inFolder] : everywhere),
+    rescue: (state) => rescue(context, state),
+    emit: (event) => options.onProgress?.(event),
+  });
+}

@@ -1,0 +1,68 @@
+// The configuration that each run works on.
+import { formatConfigModule, formatConfigResource, formatTarget } from '../addr/index.js';
+import { allConfigs, type Config, graphOf, type ProviderBlock, providerKey, type RemoteCall } from '../config/index.js';
+import { type Diagnostic, distinct, warning } from '../diag/index.js';
+import { emptyBody } from '../hcl/index.js';
+import type { Override, RunBlock, TestFile, TestProvider } from './model.js';
+
+/** Gives the module that a run names or, without one, the root module. */
+export type ConfigLoader = (module?: RemoteCall) => Config;
+
+/** The file's providers that a run gets, under the names that its module has for them. */
+export function providersFor(file: TestFile, run: RunBlock): ReadonlyMap<string, TestProvider> {
+  if (run.providers.size === 0) return file.providers;
+  return new Map(
+    [...run.providers].map(([key, passed]) => {
+      const [name, alias] = key.split('.');
+      return [key, { ...file.providers.get(providerKey(passed))!, name: name!, alias }];
+    }),
+  );
+}
+
+function regrown(config: Config, caller: Config['caller']): Config {
+  const children = new Map<string, Config>();
+  const copy = { ...config, caller, children };
+  for (const [name, child] of config.children) children.set(name, regrown(child, { ...child.caller!, config: copy }));
+  return copy;
+}
+
+/** The blocks are left empty: their expressions mean the test file's names, not the module's. */
+export function withTestProviders(config: Config, providers: Iterable<TestProvider>): Config {
+  const blocks = new Map<string, ProviderBlock>(config.module.providers);
+  for (const { name, alias, version, range } of providers) {
+    blocks.set(providerKey({ name, alias }), { name, alias, version, range, body: emptyBody(range) });
+  }
+  return regrown({ ...config, module: { ...config.module, providers: blocks } }, undefined);
+}
+
+/** The root module with the providers that test files name, and each module that a run names: all that needs providers. */
+export function configsUnderTest(files: readonly TestFile[], load: ConfigLoader): Config[] {
+  const root = load();
+  const others = [...new Set(files.flatMap(({ runs }) => runs.flatMap(({ module }) => (module ? load(module) : []))))];
+  const declares = (config: Config, name: string): boolean => config.module.requiredProviders.has(name);
+  // A name that only another module declares has its source from there.
+  const named = files
+    .flatMap(({ providers }) => [...providers.values()])
+    .filter(({ name }) => declares(root, name) || !others.some((config) => declares(config, name)));
+  return [withTestProviders(root, named), ...others];
+}
+
+function exists(config: Config, { target }: Override): boolean {
+  if (target.kind === 'resource') return graphOf(config).has(formatConfigResource(target));
+  return allConfigs(config).some(({ address }) => address === formatConfigModule(target.module));
+}
+
+/** An override that matches nothing is likely a slip, which leaves the real thing in use. */
+export function strayOverrides(file: TestFile, load: ConfigLoader): Diagnostic[] {
+  const stray = (overrides: readonly Override[], configs: readonly Config[]): Diagnostic[] =>
+    overrides
+      .filter((override) => !configs.some((config) => exists(config, override)))
+      .map(({ target, range }) =>
+        warning('Invalid override target', `The configuration under test has no ${formatTarget(target)}.`, range),
+      );
+  const ofMocks = [...file.providers.values()].flatMap(({ mock }) => mock?.overrides ?? []);
+  return distinct([
+    ...stray([...file.overrides, ...ofMocks], [load(), ...file.runs.map(({ module }) => load(module))]),
+    ...file.runs.flatMap(({ overrides, module }) => stray(overrides, [load(module)])),
+  ]);
+}

@@ -1,0 +1,5 @@
+// Reading test files. Running them needs the whole engine, and is in suite.ts.
+export { type ConfigLoader, configsUnderTest, providersFor, strayOverrides, withTestProviders } from './configs.js';
+export * from './events.js';
+export * from './files.js';
+export type { TestFile } from './model.js';

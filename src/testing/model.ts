@@ -1,0 +1,70 @@
+import type { Target } from '../addr/index.js';
+import type { Condition, InputVariable, ProviderBlock, ProviderName, RemoteCall } from '../config/index.js';
+import type { Range } from '../diag/index.js';
+import type { Expr } from '../hcl/index.js';
+
+/** Values for the attributes that a provider would compute. */
+export interface Canned {
+  readonly values?: Expr;
+  /** Whether they are known in the plan already. Absent if the block leaves that to its `mock_provider`. */
+  readonly early?: boolean;
+}
+
+/** An `override_resource`, `override_data` or `override_module` block. For a module, `values` are its outputs. */
+export interface Override extends Canned {
+  readonly target: Target;
+  readonly range: Range;
+}
+
+export interface Mock {
+  readonly early: boolean;
+  /** By mode and type, such as `data.aws_ami`. */
+  readonly defaults: ReadonlyMap<string, Canned>;
+  readonly overrides: readonly Override[];
+}
+
+/** A `provider` or `mock_provider` block. */
+export interface TestProvider extends ProviderBlock {
+  readonly mock?: Mock;
+}
+
+/** An entry of `expect_failures`. */
+export interface Expectation {
+  readonly address: string;
+  readonly range: Range;
+}
+
+export type Assignments = ReadonlyMap<string, { readonly expr: Expr; readonly range: Range }>;
+
+export interface RunBlock {
+  readonly name: string;
+  readonly command: 'plan' | 'apply';
+  readonly options: {
+    readonly mode: 'normal' | 'refresh-only';
+    readonly refresh: boolean;
+    readonly replace: readonly Target[];
+    readonly targets: readonly Target[];
+  };
+  readonly variables: Assignments;
+  /** The module to run instead of the root module. */
+  readonly module?: RemoteCall;
+  /** The file's provider for each name in the module, by `providerKey`. If empty, the run gets them all. */
+  readonly providers: ReadonlyMap<string, ProviderName>;
+  /** Runs with the same key share a state. */
+  readonly stateKey: string;
+  readonly assertions: readonly Condition[];
+  readonly expected: readonly Expectation[];
+  readonly overrides: readonly Override[];
+  readonly range: Range;
+}
+
+export interface TestFile {
+  /** Relative to the project, with forward slashes. */
+  readonly name: string;
+  readonly declarations: ReadonlyMap<string, InputVariable>;
+  readonly variables: Assignments;
+  /** By `providerKey`. */
+  readonly providers: ReadonlyMap<string, TestProvider>;
+  readonly overrides: readonly Override[];
+  readonly runs: readonly RunBlock[];
+}

@@ -1,0 +1,106 @@
+// One `run` block: plan, perhaps apply, and judge.
+import type { ApplyEvent } from '../apply/index.js';
+import type { Config } from '../config/index.js';
+import { type Diagnostic, diagnosticsOf, distinct, error, hasErrors, throwIfErrors, warning } from '../diag/index.js';
+import type { ModuleInstance } from '../eval/index.js';
+import { type Engine, inspectObjects, type Plan, validate, withPlugins } from '../plan/index.js';
+import { examine, type Findings } from './assertions.js';
+import { providersFor, withTestProviders } from './configs.js';
+import { type RunDetail, type TestStatus, worstStatus } from './events.js';
+import { isCheckFailure, meets, undecidedChecks, unexpected } from './expectations.js';
+import type { RunBlock, TestFile } from './model.js';
+import { type FileNames, unusedVariables } from './names.js';
+import type { Setup, Stage } from './stage.js';
+import { standInsFor } from './stand-ins.js';
+
+export interface RunInput {
+  readonly file: TestFile;
+  readonly run: RunBlock;
+  readonly names: FileNames;
+  readonly stage: Stage;
+  /** For the module under test, as it is written. */
+  readonly engine: Engine<ApplyEvent>;
+  readonly verbose: boolean;
+}
+
+export interface Outcome {
+  readonly status: TestStatus;
+  readonly diagnostics: readonly Diagnostic[];
+  readonly detail?: RunDetail;
+}
+
+/** What the engine reported, before `expect_failures` is taken into account. */
+interface Attempt {
+  readonly diagnostics: readonly Diagnostic[];
+  readonly detail?: RunDetail;
+}
+
+async function tryPlan({ run, stage }: RunInput, setup: Setup): Promise<Attempt & { readonly plan?: Plan }> {
+  return withPlugins(setup.engine, async (plugins) => {
+    // What is overridden must be valid all the same.
+    const warnings = await validate({ ...setup.engine, standIns: undefined }, plugins);
+    throwIfErrors(warnings);
+    return stage.plan(setup, plugins, { ...run.options, warnings }).then(
+      (plan) => ({ plan, diagnostics: plan.warnings }),
+      (caught) => ({ diagnostics: diagnosticsOf(caught) }),
+    );
+  });
+}
+
+async function planOnly(input: RunInput, setup: Setup): Promise<Attempt> {
+  const { config } = setup.engine;
+  const { plan, diagnostics } = await tryPlan(input, setup);
+  if (!plan) return { diagnostics };
+  const detail = input.verbose ? ({ kind: 'plan', plan, config } as const) : undefined;
+  return { diagnostics: [...diagnostics, ...undecidedChecks(plan, config)], detail };
+}
+
+async function planAndApply(input: RunInput, setup: Setup): Promise<Attempt> {
+  const { run, stage, verbose } = input;
+  const planned = await tryPlan(input, { ...setup, engine: { ...setup.engine, inspect: undefined } });
+  // The apply decides the checks afresh.
+  const early = planned.diagnostics.filter((diagnostic) => !isCheckFailure(diagnostic));
+  if (!planned.plan) {
+    const met = run.expected.filter((expectation) => early.some((diagnostic) => meets(diagnostic, expectation)));
+    const advice = 'failed as expected, but while planning, so there was nothing to apply. Use command = plan.';
+    throwIfErrors([
+      ...met.map(({ address, range }) => warning('Expected failure while planning', `${address} ${advice}`, range)),
+      ...early,
+    ]);
+  }
+  const diagnostics = distinct([...early, ...(await stage.apply(setup, planned.plan!)).diagnostics]);
+  if (!verbose) return { diagnostics };
+  const { state } = stage;
+  const objects = await withPlugins(setup.engine, (plugins) => inspectObjects(plugins, [...state.instances.values()]));
+  return { diagnostics, detail: { kind: 'state', state, objects } };
+}
+
+async function perform(input: RunInput): Promise<Outcome> {
+  const { file, run, names, engine } = input;
+  const config: Config = withTestProviders(engine.config, providersFor(file, run).values());
+  const variables = names.variablesFor(run, config.module);
+  const standIns = standInsFor(file, run, config.module, names, variables);
+  let findings: Findings | undefined;
+  const inspect = async (root: ModuleInstance): Promise<void> => {
+    if (!engine.signal?.aborted) findings = await examine({ root, run, names, variables });
+  };
+  const setup = { run: run.name, variables, engine: { ...engine, config, standIns, inspect } };
+  const { diagnostics: reported, detail } = await (run.command === 'plan' ? planOnly : planAndApply)(input, setup);
+  if (engine.signal?.aborted && !findings) {
+    const interrupted = error('Test interrupted', 'ordo was asked to stop before this run had ended.', run.range);
+    return { status: 'error', diagnostics: [...reported, interrupted] };
+  }
+  const diagnostics = [...unusedVariables(run, config.module), ...unexpected(reported, run.expected)];
+  if (!findings || hasErrors(diagnostics)) return { status: 'error', diagnostics, detail };
+  names.outputs.set(run.name, findings.outputs);
+  const { verdicts } = findings;
+  return {
+    status: worstStatus(verdicts),
+    diagnostics: [...diagnostics, ...verdicts.flatMap((verdict) => verdict.diagnostics)],
+    detail,
+  };
+}
+
+export function performRun(input: RunInput): Promise<Outcome> {
+  return perform(input).catch((caught) => ({ status: 'error', diagnostics: diagnosticsOf(caught) }));
+}

@@ -1,0 +1,69 @@
+// A state that lives in memory, and the plans and applies on it.
+import { type ApplyEvent, type ApplyResult, applyPlan } from '../apply/index.js';
+import { type Diagnostic, diagnosticsOf } from '../diag/index.js';
+import { createPlan, type Engine, type Plan, type PlanRequest, type Plugins, withPlugins } from '../plan/index.js';
+import { copyState, emptyState, type Intent, putInstance, type Recorder, type State } from '../state/index.js';
+import type { Value } from '../value/index.js';
+import type { Leftovers } from './events.js';
+
+/** How a run plans and applies. The clean-up uses that of the last run that applied. */
+export interface Setup {
+  readonly run: string;
+  readonly engine: Engine<ApplyEvent>;
+  readonly variables: ReadonlyMap<string, Value>;
+}
+
+type Wishes = Pick<PlanRequest, 'mode' | 'refresh' | 'replace' | 'targets' | 'warnings' | 'unprotected'>;
+
+export class Stage implements Recorder {
+  state: State = emptyState();
+  last?: Setup;
+  private readonly underWay = new Set<Intent>();
+
+  async begin(intent: Intent): Promise<void> {
+    this.underWay.add(intent);
+  }
+
+  async record(...[address, instance, ends]: Parameters<Recorder['record']>): Promise<void> {
+    putInstance(this.state, address, instance);
+    if (ends) this.underWay.delete(ends);
+  }
+
+  async plan({ engine, variables }: Setup, plugins: Plugins, wishes: Wishes): Promise<Plan> {
+    const stop = (): void => void plugins.stop();
+    engine.signal?.addEventListener('abort', stop);
+    try {
+      return await createPlan(engine, plugins, { ...wishes, excludes: [], rules: 'on', state: this.state, variables });
+    } finally {
+      engine.signal?.removeEventListener('abort', stop);
+    }
+  }
+
+  apply(setup: Setup, plan: Plan): Promise<ApplyResult> {
+    this.state = copyState(plan.priorState);
+    this.last = setup;
+    return withPlugins(setup.engine, (plugins) => applyPlan(setup.engine, plugins, plan, setup.variables, this));
+  }
+
+  /** Destroys all that the state holds, even after an interrupt, and gives the errors. */
+  async destroy(): Promise<Diagnostic[]> {
+    if (!this.last || this.remains().objects.length === 0) return [];
+    const setup = { ...this.last, engine: { ...this.last.engine, signal: undefined, inspect: undefined } };
+    const wishes = { mode: 'destroy', refresh: true, replace: [], targets: [], unprotected: true } as const;
+    const diagnostics = await withPlugins(setup.engine, (plugins) => this.plan(setup, plugins, wishes))
+      .then(async (plan) => (await this.apply(setup, plan)).diagnostics)
+      .catch(diagnosticsOf);
+    return diagnostics.filter(({ severity }) => severity === 'error');
+  }
+
+  remains(): Pick<Leftovers, 'objects' | 'uncertain'> {
+    const objects = [...this.state.instances]
+      .filter(([, { addr }]) => addr.mode === 'managed')
+      .flatMap(([address, { current, deposed }]) => [
+        ...(current ? [{ address }] : []),
+        ...Array.from(deposed?.keys() ?? [], (key) => ({ address, deposed: key })),
+      ]);
+    const creating = [...this.underWay].filter(({ action }) => action === 'create');
+    return { objects, uncertain: creating.map(({ address }) => address) };
+  }
+}

@@ -1,0 +1,103 @@
+// Decides which mock or override answers for each part of the configuration.
+import {
+  formatInstance,
+  formatName,
+  type InstanceAddr,
+  type ModulePath,
+  type ProviderAddr,
+  providerConfigId,
+  type Target,
+} from '../addr/index.js';
+import { type Module, sourceOf } from '../config/index.js';
+import { fail } from '../diag/index.js';
+import type { Expr } from '../hcl/index.js';
+import { decodeBody } from '../lang/index.js';
+import type { StandIns } from '../plan/index.js';
+import { unmarkDeep, type Value } from '../value/index.js';
+import { providersFor } from './configs.js';
+import { mockProvider } from './mock.js';
+import type { Override, RunBlock, TestFile, TestProvider } from './model.js';
+import type { FileNames } from './names.js';
+
+/** A step without a key means every instance. */
+function covers(pattern: ModulePath, path: ModulePath): boolean {
+  return (
+    pattern.length === path.length &&
+    pattern.every(({ name, key }, i) => name === path[i]!.name && (key === undefined || key === path[i]!.key))
+  );
+}
+
+function namesInstance(target: Target, addr: InstanceAddr): boolean {
+  if (target.kind !== 'resource' || formatName(target) !== formatName(addr)) return false;
+  return (target.key === undefined || target.key === addr.key) && covers(target.module, addr.module);
+}
+
+function keysIn({ target }: Override): number {
+  const steps = target.kind === 'resource' ? [...target.module, target] : target.module;
+  return steps.filter(({ key }) => key !== undefined).length;
+}
+
+/** Of those that match, the one with the most keys; of equals, the first. */
+function closest(overrides: readonly Override[], matches: (target: Target) => boolean): Override | undefined {
+  return overrides.filter(({ target }) => matches(target)).sort((a, b) => keysIn(b) - keysIn(a))[0];
+}
+
+export function standInsFor(
+  file: TestFile,
+  run: RunBlock,
+  module: Module,
+  names: FileNames,
+  variables: ReadonlyMap<string, Value>,
+): StandIns {
+  const providers = new Map(
+    Array.from(providersFor(file, run).values(), (provider) => [
+      providerConfigId({ module: '', source: sourceOf(module, provider.name), alias: provider.alias }),
+      provider,
+    ]),
+  );
+  const providerAt = (addr: ProviderAddr): TestProvider | undefined => providers.get(providerConfigId(addr));
+  const overrides = [...run.overrides, ...file.overrides];
+
+  // The plan, the apply and the clean-up must all see the same values.
+  const remembered = new Map<object, Value>();
+  const once = (key: object, compute: () => Value): Value => {
+    if (!remembered.has(key)) remembered.set(key, compute());
+    return remembered.get(key)!;
+  };
+  const evaluated = (expr: Expr): Value => once(expr, () => names.evaluate(expr, module, variables));
+
+  return {
+    isMocked: (addr) => providerAt(addr)?.mock !== undefined,
+    settings(addr, schema) {
+      const block = providerAt(addr);
+      return block && once(block, () => decodeBody(block.body, schema, names.scope(module)));
+    },
+    provider(addr, plugin) {
+      const mock = providerAt(plugin.addr)?.mock;
+      const matches = (target: Target): boolean => namesInstance(target, addr);
+      const override = closest(overrides, matches) ?? closest(mock?.overrides ?? [], matches);
+      const block = plugin.schema.resource(addr.mode, addr.type)?.block;
+      if (!block || !(override || mock)) return plugin.provider;
+      const { values, early } = override ?? mock?.defaults.get(`${addr.mode}.${addr.type}`) ?? {};
+      // Data is read again in each run, and must not seem to have changed.
+      const seed = [file.name, addr.mode === 'data' ? run.stateKey : run.name, formatInstance(addr)].join('\0');
+      return mockProvider(plugin, {
+        block,
+        early: early ?? mock?.early ?? false,
+        importable: override !== undefined,
+        filling: () => ({ seed, values: values && unmarkDeep(evaluated(values)), range: values?.range }),
+      });
+    },
+    outputs(path) {
+      const override = closest(overrides, (target) => target.kind === 'module' && covers(target.module, path));
+      if (!override?.values) return override && new Map();
+      const outputs = evaluated(override.values);
+      if ('entries' in outputs) return outputs.entries;
+      return fail(
+        'Invalid outputs attribute',
+        'This must be an object, with a value for each output.',
+        override.values.range,
+      );
+    },
+  };
+}
