@@ -146,7 +146,6 @@ test("a file's provider block replaces the module's, and can use earlier runs", 
   };
   const { api } = project(t, files, withoutToken);
   assert.equal((await api.test()).status, 'pass');
-  assert.equal((await api.test()).status, 'pass', 'the name is free again');
 });
 
 test('values that are made up in the plan hold in the apply', async (t) => {

@@ -67,6 +67,7 @@ function checkWithinPackage(session: Session, config: Config, from?: RemoteCall)
 
 /** ordo needs no record of a local module, but the peers do. */
 function recordLocalModules(session: Session, root: Config, manifest: Manifest, from?: RemoteCall): void {
+  if (from) manifest.set('', { Key: '', Source: '', Dir: '.' });
   for (const config of allConfigs(root)) {
     const [Key, Source] = [callKey(config.path, from), (config.caller ?? from)?.source ?? ''];
     if (Key && !isLocalSource(Source)) continue;
