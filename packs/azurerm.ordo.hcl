@@ -712,6 +712,14 @@ claim "interface_address" {
   global = true
 }
 
+claim "interface_of_public_ip" {
+  reason = "A public IP address belongs to one interface."
+  source = "https://github.com/hashicorp/terraform-provider-azurerm/issues/6112"
+  type   = azurerm_network_interface
+  keys   = [for ip in self.ip_configuration : [ip.public_ip_address_id]]
+  global = true
+}
+
 claim "subnet_name" {
   reason = "Subnet names are unique in a network."
   source = "https://github.com/hashicorp/terraform-provider-azurerm/issues/4784"
