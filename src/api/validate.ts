@@ -27,7 +27,8 @@ async function validateTests(context: Context, root: Config, options: ValidateOp
       const config = load(run.module);
       if (seen.has(config)) continue;
       seen.add(config);
-      const engine = engineOf(context, withTestProviders(config, providersFor(file, run).values()));
+      const tested = withTestProviders(config, providersFor(file, run).values());
+      const engine = { ...engineOf(context, tested), ephemeralOutputs: true };
       diagnostics.push(...(await withPlugins(engine, (plugins) => validate(engine, plugins))));
     }
   }

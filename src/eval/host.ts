@@ -26,6 +26,8 @@ export interface Setting {
   readonly cwd: string;
   /** The value given for a variable of the root module, if any. */
   variable(declared: InputVariable): Value | undefined;
+  /** Whether the root module may have ephemeral outputs, as one under test may. */
+  readonly ephemeralOutputs?: boolean;
   /** Outputs that stand for a whole module instance. Nothing in it but its variables is then evaluated. */
   givenOutputs?(module: ModulePath): ReadonlyMap<string, Value> | undefined;
   /** Calls a function that a provider defines. The arguments are as the user wrote them. */

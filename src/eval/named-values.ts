@@ -77,7 +77,7 @@ export async function outputValue(module: ModuleInstance, output: Output): Promi
   let value = await module.evaluate(expr, NO_SYMBOLS);
   if (constraint)
     value = conform(value, constraint, 'Invalid output value', `Unsuitable value for ${subject.address}`, expr.range);
-  if (output.ephemeral && !module.parent)
+  if (output.ephemeral && !module.parent && !module.host.ephemeralOutputs)
     fail('Ephemeral output not allowed', 'The outputs of the root module are stored, so none can be ephemeral.', range);
   if (value.deepMarks & EPHEMERAL && !output.ephemeral) {
     fail(

@@ -40,6 +40,8 @@ export interface Engine<E> {
   pack(source: ProviderSource): Pack | undefined;
   emit(event: E): void;
   readonly standIns?: StandIns;
+  /** Lets the root module have ephemeral outputs. Neither plan nor state holds them. */
+  readonly ephemeralOutputs?: boolean;
   /** Is handed the evaluator at the end of a plan or an apply, even a failed one, while it can still be used. */
   inspect?(root: ModuleInstance): Promise<void>;
 }

@@ -13,7 +13,7 @@ function planOutput({ root, request, selection }: Pass, name: string): OutputCha
       ? [{ name, action: 'delete', before, after: NULL, beforeSensitive, afterSensitive: beforeSensitive }]
       : [];
   }
-  if (!selection.wants(`output.${name}`)) return [];
+  if (output.ephemeral || !selection.wants(`output.${name}`)) return [];
   const after = unmarkDeep(root.values.peek(output)!);
   const bothNull = before.kind === 'null' && after.kind === 'null';
   const same =

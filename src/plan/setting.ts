@@ -58,6 +58,7 @@ export function settingOf(
       planTimestamp: moment.planTimestamp,
     }),
     variable: ({ name }) => variables.get(name),
+    ephemeralOutputs: engine.ephemeralOutputs,
     givenOutputs: engine.standIns?.outputs,
     callProvider: (source, name, args) => callProvider(plugins, source, name, args),
   };

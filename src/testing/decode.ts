@@ -3,6 +3,7 @@ import { formatTarget, type Target } from '../addr/index.js';
 import {
   blocksOf,
   boolArgument,
+  type Condition,
   checkLabels,
   conditions,
   decodeProvider,
@@ -17,7 +18,16 @@ import {
   traversal,
 } from '../config/index.js';
 import { fail } from '../diag/index.js';
-import { type Block, type Body, type Content, content, type Expr, justArguments, staticList } from '../hcl/index.js';
+import {
+  type Block,
+  type Body,
+  type Content,
+  content,
+  type Expr,
+  justArguments,
+  staticList,
+  variablesOf,
+} from '../hcl/index.js';
 import {
   byName,
   choice,
@@ -80,6 +90,17 @@ function decodeExpectation(expr: Expr): Expectation {
   return fail('Invalid `expect_failures` reference', detail, range);
 }
 
+function decodeAssertions(body: Content): Condition[] {
+  const assertions = conditions(body, 'assert');
+  const constant = assertions.find(({ condition }) => variablesOf(condition).length === 0);
+  if (!constant) return assertions;
+  return fail(
+    'Invalid assert expression',
+    'This condition refers to nothing, so it tests nothing.',
+    constant.condition.range,
+  );
+}
+
 /** The key is the peers', so that either can use what the other's `init` installed. */
 function decodeModule(block: Block, file: string, run: string): RemoteCall {
   const body = content(block.body, { arguments: ['source', 'version'], required: ['source'] });
@@ -121,7 +142,7 @@ function decodeRun(block: Block, file: string, providers: TestFile['providers'])
     module,
     providers: passed,
     stateKey: stringArgument(body, 'state_key') || (module?.source ?? ''),
-    assertions: conditions(body, 'assert'),
+    assertions: decodeAssertions(body),
     expected: listed(body, 'expect_failures', decodeExpectation),
     overrides: decodeOverrides(body.blocks),
     range: block.range,

@@ -1,6 +1,5 @@
 // One `run` block: plan, perhaps apply, and judge.
 import type { ApplyEvent } from '../apply/index.js';
-import type { Config } from '../config/index.js';
 import { type Diagnostic, diagnosticsOf, distinct, error, hasErrors, throwIfErrors, warning } from '../diag/index.js';
 import type { ModuleInstance } from '../eval/index.js';
 import { type Engine, inspectObjects, type Plan, validate, withPlugins } from '../plan/index.js';
@@ -77,14 +76,14 @@ async function planAndApply(input: RunInput, setup: Setup): Promise<Attempt> {
 
 async function perform(input: RunInput): Promise<Outcome> {
   const { file, run, names, engine } = input;
-  const config: Config = withTestProviders(engine.config, providersFor(file, run).values());
+  const config = withTestProviders(engine.config, providersFor(file, run).values());
   const variables = names.variablesFor(run, config.module);
   const standIns = standInsFor(file, run, config.module, names, variables);
   let findings: Findings | undefined;
   const inspect = async (root: ModuleInstance): Promise<void> => {
     if (!engine.signal?.aborted) findings = await examine({ root, run, names, variables });
   };
-  const setup = { run: run.name, variables, engine: { ...engine, config, standIns, inspect } };
+  const setup = { run: run.name, variables, engine: { ...engine, config, standIns, inspect, ephemeralOutputs: true } };
   const { diagnostics: reported, detail } = await (run.command === 'plan' ? planOnly : planAndApply)(input, setup);
   if (engine.signal?.aborted && !findings) {
     const interrupted = error('Test interrupted', 'ordo was asked to stop before this run had ended.', run.range);

@@ -160,6 +160,7 @@ test('values that are made up in the plan hold in the apply', async (t) => {
 test('validate refuses mistakes in test files, unless told not to', async (t) => {
   const cases = [
     ['run "a" {}\nrun "a" {}', /Duplicate run block/],
+    [`run "a" {\n${holds('true')}\n}`, /refers to nothing/],
     ['run "a" { command = destroy }', /apply or plan/],
     ['run "a" { skip_cleanup = true }', /does not support skip_cleanup/],
     ['run "a" {\nbackend "local" {}\n}', /does not support a backend block/],

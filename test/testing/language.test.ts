@@ -43,6 +43,10 @@ test('variables, outputs, modules and states', needsLab(), (t) =>
       'setup/main.tf': `
         variable "in" { default = "" }
         resource "terraform_data" "s" {}
+        output "fleeting" {
+          value     = 1
+          ephemeral = true
+        }
         output "name" { value = "made\${var.in}" }
         output "id" { value = terraform_data.s.id }`,
       'root.tftest.hcl': `run "pass_flag" {\n${holds('var.a == "flag" && var.list[1] == 2 && var.from_env == "env"')}\n}`,
