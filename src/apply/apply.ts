@@ -1,5 +1,5 @@
 import { createdBeforeDestroy } from '../config/index.js';
-import { type Diagnostic, diagnosticsOf, distinct, hasErrors } from '../diag/index.js';
+import { type Diagnostic, diagnosticsOf, distinct, hasErrors, warning } from '../diag/index.js';
 import { CheckLog } from '../eval/index.js';
 import type { Step } from '../order/index.js';
 import { type Engine, Ephemerals, nameOf, type Plan, type Plugins, rulesOf, settingOf } from '../plan/index.js';
@@ -9,6 +9,7 @@ import type { Value } from '../value/index.js';
 import { destroy } from './delete.js';
 import type { ApplyEvent, ApplyResult, StepInfo, StepOutcome } from './events.js';
 import { finish } from './finish.js';
+import { Guards } from './guards.js';
 import { read } from './read.js';
 import { holding, reread } from './reread.js';
 import { runSchedule } from './scheduler.js';
@@ -107,13 +108,15 @@ export async function applyPlan(
   const ephemerals = new Ephemerals(engine, plugins);
   const setting = settingOf(engine, plugins, variables, { applying: true, planTimestamp: plan.timestamp });
   const rechecks = schedule.steps.some((step) => step.action !== 'join' && step.recheck);
+  const values = new Values(config, plan, { setting, log, plugins, ephemerals });
   const session: Session = {
     engine,
     plan,
     plugins,
     recorder,
     log,
-    values: new Values(config, plan, { setting, log, plugins, ephemerals }),
+    values,
+    guards: new Guards(config, values, plan),
     rules: rechecks ? await rulesOf(engine, plugins, plan.priorState, setting.functions) : NO_RULES,
     progress: startProgress(plan),
     createdBeforeDestroy: createdBeforeDestroy(config),
@@ -146,6 +149,10 @@ export async function applyPlan(
     await engine.inspect?.(session.values.root);
   } finally {
     await ephemerals.close();
+  }
+  if (plan.targets.length + plan.excludes.length > 0) {
+    const detail = 'The plan was limited by -target or -exclude. Run a plan without them to see what is left to do.';
+    log.warn(warning('Applied changes may be incomplete', detail));
   }
   const diagnostics = [...log.warnings, ...distinct(errors)];
   const unfinished = outcomes.includes('not-started') && signal?.aborted;

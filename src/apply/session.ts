@@ -17,6 +17,7 @@ import type { ProviderObject } from '../provider/index.js';
 import type { RuleSet } from '../rules/index.js';
 import { type Intent, objectOf, type Recorder, type StoredObject, withObject } from '../state/index.js';
 import type { ApplyEvent, StepInfo } from './events.js';
+import type { Guards } from './guards.js';
 import type { Values } from './values.js';
 
 /** One change of the plan, and how far it has come. */
@@ -41,6 +42,7 @@ export interface Session {
   readonly plugins: Plugins;
   readonly recorder: Recorder;
   readonly values: Values;
+  readonly guards: Guards;
   readonly log: CheckLog;
   readonly rules: RuleSet;
   /** By `objectId`. */
@@ -68,7 +70,12 @@ export function startProgress({ changes, priorState }: Plan): Map<string, Progre
   );
 }
 
-export async function instanceOf({ values }: Session, { change, address }: Progress): Promise<ResourceInstance> {
+/** The instance for a step that evaluates its block. Throws if a condition on the way to it is false. */
+export async function instanceOf(
+  { values, guards }: Session,
+  { change, address }: Progress,
+): Promise<ResourceInstance> {
+  await guards.check(change.addr);
   const detail = `${address} is in the plan, but count or for_each now gives other instances. Plan again.`;
   return (await instanceAt(values.root, change.addr)) ?? fail('The configuration no longer fits the plan', detail);
 }

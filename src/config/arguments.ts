@@ -7,10 +7,12 @@ import {
   content,
   type Expr,
   isIdentifier,
+  keyword,
   type Step,
   staticExpr,
   staticList,
   type Variable,
+  variablesOf,
 } from '../hcl/index.js';
 import { constant } from '../lang/index.js';
 import { BOOL, convert, type Path, STRING, type Type, toSafeInteger, type Value, ValueError } from '../value/index.js';
@@ -48,14 +50,17 @@ export function checkLabels(block: Block): void {
   fail(`Invalid ${block.type} name`, `${JSON.stringify(bad)} is not a valid name. ${rule}`, block.range);
 }
 
-/** Old configurations quote keywords and references, which the peers still accept. */
+/**
+ * An expression that names something. Old configurations quote keywords and references, which the peers still accept,
+ * and `null` here is the provider of that name.
+ */
 export function unquoted(expr: Expr): Expr {
-  const plain = staticExpr(expr);
-  if (plain.kind !== 'literal' || plain.value.kind !== 'string') return plain;
-  const [name = '', ...rest] = plain.value.value.split('.');
-  if (![name, ...rest].every(isIdentifier)) return plain;
-  const { range } = plain;
-  return { kind: 'variable', name, steps: rest.map((each) => ({ kind: 'attribute', name: each, range })), range };
+  const { range } = expr;
+  const text = expr.kind === 'literal' && expr.value.kind === 'string' ? expr.value.value : undefined;
+  const plain = staticExpr(text === undefined ? expr : { kind: 'json', text, range });
+  const [source, steps] = plain.kind === 'traversal' ? [plain.source, plain.steps] : [plain, []];
+  const name = source.kind === 'literal' ? keyword(source) : undefined;
+  return name ? { kind: 'variable', name, steps, range } : plain;
 }
 
 export function traversal(expr: Expr, what: string): Variable {
@@ -159,7 +164,10 @@ export function conditions(body: Content, type: string): Condition[] {
   const names = ['condition', 'error_message'];
   return blocksOf(body, type).map((block) => {
     const { arguments: found } = content(block.body, { arguments: names, required: names });
-    return { condition: found.get('condition')!.expr, message: found.get('error_message')!.expr };
+    const condition = found.get('condition')!.expr;
+    if (variablesOf(condition).length === 0)
+      fail(`Invalid ${type} expression`, 'The condition refers to nothing, so it checks nothing.', condition.range);
+    return { condition, message: found.get('error_message')!.expr };
   });
 }
 

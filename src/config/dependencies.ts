@@ -2,9 +2,9 @@
 import { formatName, within } from '../addr/index.js';
 import type { Variable } from '../hcl/index.js';
 import { graphOf, type Item } from './graph.js';
-import type { Config } from './model.js';
-import { resolveReference } from './reference.js';
-import { resourceUses } from './uses.js';
+import type { Config, ModuleCall } from './model.js';
+import { type Reference, resolveReference } from './reference.js';
+import { expressionUses, resourceUses } from './uses.js';
 
 /** `items`, and all that they need. */
 export function withNeeds(items: Iterable<Item>): Set<Item> {
@@ -60,23 +60,50 @@ export function createdBeforeDestroy(root: Config): Set<string> {
   return new Set([...withNeeds(declaring)].filter((item) => item.resource).map((item) => item.id));
 }
 
+function itemId({ address }: Config, reference: Exclude<Reference, { kind: 'symbol' }>): string {
+  switch (reference.kind) {
+    case 'resource':
+      return within(address, formatName(reference.resource));
+    case 'variable':
+      return within(address, `var.${reference.variable.name}`);
+    case 'local':
+      return within(address, `local.${reference.local.name}`);
+    case 'call':
+      return within(address, `module.${reference.call.name}`);
+    case 'output':
+      return within(address, `module.${reference.call.name}.output.${reference.output.name}`);
+  }
+}
+
 /** The resources whose pending changes put off a data source's read until the apply. */
 export function deferringResources(root: Config, item: Item): readonly string[] {
   const { resource, config } = item;
   if (!resource) return NONE;
   if (resource.preconditions.length + resource.postconditions.length > 0) return resourcesBehind(item);
-  const named = (where: Config, variable: Variable, modulesToo: boolean): readonly string[] => {
+  const named = (where: Config, variable: Variable, throughValues: boolean): readonly string[] => {
     const reference = resolveReference(where, variable);
-    if (reference.kind === 'resource') return [within(where.address, formatName(reference.resource))];
-    if (!modulesToo || (reference.kind !== 'call' && reference.kind !== 'output')) return NONE;
-    return dependenciesOf(root, within(where.address, `module.${reference.call.name}`));
+    if (reference.kind === 'symbol') return NONE;
+    const id = itemId(where, reference);
+    if (reference.kind === 'resource') return [id];
+    return throughValues ? dependenciesOf(root, id) : NONE;
   };
   const found = [
     ...resourceUses(resource).flatMap((variable) => named(config, variable, false)),
     ...resource.dependsOn.flatMap((variable) => named(config, variable, true)),
   ];
-  for (let caller = config.caller; caller; caller = caller.config.caller) {
-    for (const variable of caller.call.dependsOn) found.push(...named(caller.config, variable, true));
+  // The `depends_on` of the calls around it counts, and in the peers so does that of a call which is used as a whole.
+  const calls = new Map<ModuleCall, Config>();
+  const addUsed = (where: Config, variables: readonly Variable[]): void => {
+    for (const variable of variables) {
+      const reference = resolveReference(where, variable);
+      if (reference.kind === 'call') calls.set(reference.call, where);
+    }
+  };
+  addUsed(config, resourceUses(resource));
+  for (let caller = config.caller; caller; caller = caller.config.caller) calls.set(caller.call, caller.config);
+  for (const [call, where] of calls) {
+    for (const variable of call.dependsOn) found.push(...named(where, variable, true));
+    addUsed(where, expressionUses([call.repetition?.expr]));
   }
   return [...new Set(found)];
 }

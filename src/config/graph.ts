@@ -1,6 +1,6 @@
 // The static reference graph: one item for each block of each module in the tree.
 import { formatName, type InstanceKey, providerConfigId, within } from '../addr/index.js';
-import { collecting, type Diagnostic, fail, type Range, throwIfErrors } from '../diag/index.js';
+import { collecting, type Diagnostic, error, fail, type Range, throwIfErrors } from '../diag/index.js';
 import { bodyVariables, type Step, type Variable } from '../hcl/index.js';
 import { keyOf } from './arguments.js';
 import { allConfigs, type Config, type Resource } from './model.js';
@@ -105,11 +105,21 @@ class Builder {
     return item;
   }
 
+  checkWhole(config: Config, dependsOn: readonly Variable[]): void {
+    for (const variable of dependsOn) {
+      const steps = collecting([], () => this.needOf(config, variable))?.steps;
+      if (!steps?.some(({ kind }) => kind === 'attribute')) continue;
+      const detail = 'Name the whole resource or one instance, not an attribute.';
+      this.diagnostics.push(error('Invalid depends_on reference', detail, variable.range));
+    }
+  }
+
   addResource(config: Config, resource: Resource): Item {
     const item = this.link(this.resource(config, resource), resource.range, [
       ...resourceUses(resource),
       ...resource.dependsOn,
     ]);
+    this.checkWhole(config, resource.dependsOn);
     this.link(item, resource.range, resource.provisioners.flatMap(provisionerUses), config, true);
     collecting(this.diagnostics, () => {
       item.needs.push({ item: this.provider(resolveProvider(config, resource.provider, resource.range)) });

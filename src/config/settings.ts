@@ -1,6 +1,6 @@
 // The `terraform` block.
 import { BUILTIN_PROVIDER, type ProviderSource, parseProviderSource } from '../addr/index.js';
-import { didYouMean, fail, placeOf } from '../diag/index.js';
+import { didYouMean, fail, placeOf, type Range } from '../diag/index.js';
 import {
   type Argument,
   type Block,
@@ -107,6 +107,7 @@ export function decodeSettings(base: readonly Block[], overrides: readonly Block
   const requiredProviders = new Map<string, RequiredProvider>();
   const providerMeta = new Map<string, Body>();
   let backend: BackendBlock | undefined;
+  let requiredAt: Range | undefined;
   for (const settings of [...base, ...overrides]) {
     const overriding = overrides.includes(settings);
     const body = content(settings.body, SPEC);
@@ -121,17 +122,13 @@ export function decodeSettings(base: readonly Block[], overrides: readonly Block
         backend = { type: labels[0]!, body: inner, range };
       }
       if (type !== 'required_providers') continue;
-      for (const argument of justArguments(inner).values()) {
-        const earlier = requiredProviders.get(argument.name);
-        if (earlier && !overriding) {
-          fail(
-            'Duplicate required provider',
-            `"${argument.name}" is already required at ${placeOf(earlier.range)}.`,
-            argument.range,
-          );
-        }
-        requiredProviders.set(argument.name, decodeRequirement(argument));
+      if (requiredAt && !overriding) {
+        const detail = `A module has one required_providers block. Merge this one into that at ${placeOf(requiredAt)}.`;
+        fail('Duplicate required providers configuration', detail, range);
       }
+      requiredAt = range;
+      for (const argument of justArguments(inner).values())
+        requiredProviders.set(argument.name, decodeRequirement(argument));
     }
   }
   return { requiredProviders, providerMeta, backend };

@@ -97,13 +97,14 @@ export async function checkConditions(conditions: readonly Condition[], examinat
 export async function checkInstance(
   { addr, address, resource, module, symbols }: ResourceInstance,
   self?: Value,
+  log = module.host.checks,
 ): Promise<void> {
   const conditions = self ? resource.postconditions : resource.preconditions;
   if (conditions.length === 0) return;
   await checkConditions(conditions, {
     subject: { block: formatConfigResource(addr), address },
     summary: self ? FAILURES.postcondition : FAILURES.precondition,
-    log: module.host.checks,
+    log,
     lenient: module.host.phase === 'refresh',
     evaluate: (expr) => module.evaluate(expr, self ? withSelf(symbols, self) : symbols),
   });

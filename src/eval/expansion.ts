@@ -1,14 +1,20 @@
 // From `count`, `for_each` and `enabled` to instances.
 import type { InstanceKey } from '../addr/index.js';
-import { convertAt, type Repetition } from '../config/index.js';
+import { convertAt, type Module, type ModuleCall, type Repetition } from '../config/index.js';
 import { fail, type Range } from '../diag/index.js';
 import {
   BOOL,
+  convert,
+  DYNAMIC,
   describeType,
   EPHEMERAL,
+  hasDynamic,
+  listOf,
+  mapOf,
   NULL,
   NUMBER,
   numberValue,
+  objectOf,
   objectValue,
   SENSITIVE,
   STRING,
@@ -18,6 +24,7 @@ import {
   UNKNOWN,
   unknownValue,
   type Value,
+  withoutOptional,
 } from '../value/index.js';
 import { NO_SYMBOLS, type Symbols } from './host.js';
 
@@ -122,4 +129,12 @@ export function assemble(
   if (repetition?.kind === 'for_each')
     return objectValue([...instances.keys()].map((key, i) => [key as string, values[i]!]));
   return values[0] ?? NULL;
+}
+
+/** The instances of a module make a list or a map, not a tuple or an object, if every output declares its type. */
+export function asCollection(instances: Value, { repetition }: ModuleCall, { outputs }: Module): Value {
+  if (repetition?.kind !== 'count' && repetition?.kind !== 'for_each') return instances;
+  const type = objectOf([...outputs].map(([name, { constraint }]) => [name, constraint?.type ?? DYNAMIC]));
+  if (hasDynamic(type)) return instances;
+  return convert(instances, (repetition.kind === 'count' ? listOf : mapOf)(withoutOptional(type)));
 }

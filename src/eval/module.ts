@@ -14,6 +14,7 @@ import { decodeBody, evaluate } from '../lang/index.js';
 import type { BlockSchema } from '../schema/index.js';
 import { objectValue, type Value } from '../value/index.js';
 import {
+  asCollection,
   assemble,
   type Expansion,
   expand,
@@ -110,7 +111,7 @@ export class ModuleInstance {
   after(dependsOn: readonly Variable[]): Promise<unknown> | undefined {
     if (dependsOn.length === 0 || this.host.phase === 'apply' || this.host.phase === 'validate') return undefined;
     const waitFor = (reference: Reference): Promise<unknown> | undefined =>
-      reference.kind === 'call' || reference.kind === 'output' ? this.whole(reference.call) : this.demand(reference);
+      reference.kind === 'call' ? this.whole(reference.call) : this.demand(reference);
     return this.waits.get(dependsOn, () =>
       Promise.all(dependsOn.map((variable) => waitFor(resolveReference(this.config, variable)))),
     );
@@ -190,7 +191,8 @@ export class ModuleInstance {
     };
     return this.values.get(call, async () => {
       const { expansion, byKey } = await this.children(call);
-      return assemble(call.repetition, expansion, await Promise.all([...byKey.values()].map(outputsOf)));
+      const value = assemble(call.repetition, expansion, await Promise.all([...byKey.values()].map(outputsOf)));
+      return asCollection(value, call, this.config.children.get(call.name)!.module);
     });
   }
 

@@ -58,7 +58,8 @@ test('blocks of every nesting, written and generated', () => {
     ['', 'rule', null],
     ['rule = []', 'rule', []],
     ['rule { port = "80" }', 'rule', [{ note: null, port: 80 }]],
-    [dynamic('rule', '[]', ''), 'rule', []],
+    [dynamic('rule', '[]', ''), 'rule', null],
+    [dynamic('disk', '[]', ''), 'disk', []],
     [
       `disk { size = 1 }\n${dynamic('disk', '{ 2 = 0, 3 = 0 }', 'size = disk.key')}`,
       'disk',

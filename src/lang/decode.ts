@@ -12,6 +12,7 @@ import {
   type MappingValue,
   mapChildren,
   mapValue,
+  nullValue,
   objectValue,
   setOf,
   setValue,
@@ -77,7 +78,9 @@ function decodeGroup(group: BlockGroup, parent: Range, scope: Scope, run: Evalua
   );
   if (blocks.some((block) => block.undecided)) return unknownBlocks(group, blocks);
   checkCount(group, blocks, parent, run);
-  return blocks.length === 0 ? noBlocks(group.nested) : collect(group, blocks, run);
+  if (blocks.length > 0) return collect(group, blocks, run);
+  const none = noBlocks(group.nested);
+  return group.attribute ? nullValue(none.type) : none;
 }
 
 function expand(block: DynamicBlock, schema: BlockSchema, scope: Scope, run: Evaluation): Decoded[] {

@@ -31,6 +31,8 @@ export interface BlockGroup {
   readonly name: string;
   readonly nested: NestedBlock;
   readonly written: WrittenBlock[];
+  /** It is an attribute in the schema, so without any block it is unset, not empty. */
+  readonly attribute?: boolean;
 }
 
 export interface Layout {
@@ -105,7 +107,7 @@ function match(body: Body, schema: BlockSchema): Layout {
         block.range,
       );
     }
-    if (!groups.has(name)) groups.set(name, { name, nested, written: [] });
+    if (!groups.has(name)) groups.set(name, { name, nested, written: [], attribute: schema.attributes.has(name) });
     const { labels, body: inner, range } = block;
     const isDynamic = block.type === 'dynamic' && labels.length > 0;
     groups

@@ -80,7 +80,7 @@ export async function assemblePlan(pass: Pass, schedule: Schedule, timestamp: st
     entries.flatMap(({ change }) => change ?? []),
     schedule,
   ).sort(byAddress);
-  const drift = entries.flatMap((entry) => driftOf(pass, entry)).sort(byAddress);
+  const drift = request.mode === 'destroy' ? [] : entries.flatMap((entry) => driftOf(pass, entry)).sort(byAddress);
   const outputs = planOutputs(pass);
   const state = priorState(pass);
   const declared = [...root.config.module.variables.values()].filter(({ ephemeral }) => !ephemeral);

@@ -73,6 +73,16 @@ function readChange({ addr, address, plugin, schema }: Site, reason: ChangeReaso
   };
 }
 
+function demoteInCheck({ log }: Pass, { module, resource }: ResourceInstance, caught: unknown): void {
+  log.demote(caught);
+  log.report(checkable(module, `check.${resource.check}`), 'fail');
+}
+
+function unread({ schema, address }: Site, config: Value): Value {
+  const planned = markSensitive(schema.block, plannedData(schema.block, unmarkDeep(config)), sensitiveIn(config));
+  return withProvenance(planned, config, address!);
+}
+
 async function planRead(pass: Pass, instance: ResourceInstance, site: Site): Promise<Value> {
   const { addr, address, resource } = instance;
   const normal = pass.request.mode === 'normal';
@@ -83,19 +93,22 @@ async function planRead(pass: Pass, instance: ResourceInstance, site: Site): Pro
     : (await waitsForChanges(pass, instance)) && 'read_because_dependency_pending';
   let value: Value;
   if (reason) {
-    const planned = markSensitive(
-      site.schema.block,
-      plannedData(site.schema.block, unmarkDeep(config)),
-      sensitiveIn(config),
-    );
-    value = withProvenance(planned, config, address);
+    value = unread(site, config);
     if (normal) pass.entries.set(address, { site, instance, config, change: readChange(site, reason, value) });
   } else {
     const read = (): Promise<Value> =>
       announced(pass.engine, { activity: 'read', addr }, () => readData(site, config), nameOf);
-    value = await pass.reads.get(address, config, () => pass.limit(read));
-    const change = resource.check && normal ? readChange(site, 'read_because_check_nested_block', value) : undefined;
-    pass.entries.set(address, { site, instance, config, loaded: { previous: { value }, current: { value } }, change });
+    value = await pass.reads
+      .get(address, config, () => pass.limit(read))
+      .catch((caught) => {
+        if (!resource.check) throw caught;
+        // What a check looks for may be there after the apply, so it is read again all the same.
+        demoteInCheck(pass, instance, caught);
+        return unread(site, config);
+      });
+    const change = resource.check && normal ? readChange(site, 'read_because_check_nested', value) : undefined;
+    const loaded = value.known ? { previous: { value }, current: { value } } : undefined;
+    pass.entries.set(address, { site, instance, config, loaded, change });
   }
   await checkInstance(instance, value);
   return value;
@@ -105,8 +118,7 @@ export async function planData(pass: Pass, instance: ResourceInstance): Promise<
   const site = await pass.plugins.site(instance);
   if (!instance.resource.check) return planRead(pass, instance, site);
   return planRead(pass, instance, site).catch((caught) => {
-    pass.log.demote(caught);
-    pass.log.report(checkable(instance.module, `check.${instance.resource.check}`), 'fail');
+    demoteInCheck(pass, instance, caught);
     return unknownValue(impliedType(site.schema.block));
   });
 }

@@ -1,5 +1,5 @@
 import { type BlockSchema, configFromState } from '../schema/index.js';
-import { getPath, keyOf, mapValue, type Path, setPath, type Value } from '../value/index.js';
+import { getPath, mapValue, type Path, setPath, type Value } from '../value/index.js';
 
 function restoreKey(config: Value, prior: Value, key: string): Value {
   if (config.kind === 'unknown' || config.type.kind !== 'map') return config;
@@ -10,14 +10,27 @@ function restoreKey(config: Value, prior: Value, key: string): Value {
   return config.kind === 'null' && entries.size === 0 ? config : mapValue(entries, config.type.element);
 }
 
+/** As in the peers, a dot leads only into an object, and brackets only into anything else: `tags.Name` ignores nothing. */
+function reach(value: Value, path: Path): Value | undefined {
+  let reached: Value | undefined = value;
+  for (const step of path) {
+    const { kind } = reached.type;
+    if (kind !== 'dynamic' && (typeof step === 'string') !== (kind === 'object')) return undefined;
+    reached = getPath(reached, [step]);
+    if (!reached) return undefined;
+  }
+  return reached;
+}
+
 function restore(config: Value, prior: Value, path: Path): Value {
-  const outer = path.slice(0, -1);
-  const [holder, priorHolder] = [getPath(config, outer), getPath(prior, outer)];
-  if (!holder || !priorHolder || holder.kind === 'unknown') return config;
-  if (holder.type.kind === 'map')
-    return setPath(config, outer, restoreKey(holder, priorHolder, String(keyOf(path.at(-1)!))));
-  const earlier = getPath(prior, path);
-  return earlier && getPath(config, path) ? setPath(config, path, earlier) : config;
+  const last = path.at(-1)!;
+  const key = typeof last !== 'string' && typeof last.key === 'string' ? last.key : undefined;
+  const place = key === undefined ? path : path.slice(0, -1);
+  const [configured, earlier] = [reach(config, place), reach(prior, place)];
+  if (!configured || !earlier) return config;
+  if (key === undefined) return setPath(config, place, earlier);
+  // Only a map is taken apart by key. The peers keep all of anything else.
+  return setPath(config, place, configured.type.kind === 'map' ? restoreKey(configured, earlier, key) : earlier);
 }
 
 /** The configuration, with the prior value wherever changes are ignored. Both are unmarked. */

@@ -11,7 +11,7 @@ export * from './plan.js';
 export { createPlan } from './planner.js';
 export { Plugins, withPlugins } from './plugins.js';
 export { type Pack, ruleSources, rulesOf, typeSources } from './rules.js';
-export { type Selection, select } from './selection.js';
+export { related, type Selection, select } from './selection.js';
 export { settingOf } from './setting.js';
 export * from './site.js';
 export * from './stored-values.js';

@@ -131,7 +131,9 @@ export function applyMoves(root: Config, original: State): Moves {
     const used = new Set<Statement>();
     for (let addr = start; ; ) {
       const statement = statements.find((each) => !used.has(each) && destination(each, addr));
-      const next = statement ? destination(statement, addr) : impliedMove(root, addr, mentioned);
+      // As in the peers, a move is implied only for a block that keeps its name.
+      const renamed = addr !== start && formatConfigResource(addr) !== formatConfigResource(start);
+      const next = statement ? destination(statement, addr) : !renamed && impliedMove(root, addr, mentioned);
       if (!next) return addr;
       const address = formatInstance(next);
       if (statement && address === formatInstance(start)) {

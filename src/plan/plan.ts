@@ -20,7 +20,7 @@ export type ChangeReason =
   | 'delete_because_no_move_target'
   | 'read_because_config_unknown'
   | 'read_because_dependency_pending'
-  | 'read_because_check_nested_block';
+  | 'read_because_check_nested';
 
 /** What happens to one object. `before` and `after` are marked wherever the configuration or the schema says so. */
 export interface Change {
@@ -98,6 +98,6 @@ export function hasChanges(plan: Plan): boolean {
     (change) =>
       change.movedFrom ||
       change.importing ||
-      (change.action !== 'no-op' && change.reason !== 'read_because_check_nested_block'),
+      (change.action !== 'no-op' && change.reason !== 'read_because_check_nested'),
   );
 }

@@ -99,7 +99,7 @@ export function select(root: Config, { targets, excludes }: Aim): Selection {
 }
 
 /** False only for places in different instances of one module. */
-function related(a: ModulePath, b: ModulePath): boolean {
+export function related(a: ModulePath, b: ModulePath): boolean {
   for (let i = 0; i < a.length && i < b.length && a[i]!.name === b[i]!.name; i++)
     if (a[i]!.key !== b[i]!.key) return false;
   return true;

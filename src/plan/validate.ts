@@ -51,12 +51,12 @@ async function validateProvisioner(
   throwIfErrors(problems.map((problem) => ({ ...problem, range: problem.range ?? block.range })));
 }
 
-/** A repeated resource has no type here, so the attributes that references name are checked against its schema. */
+/** Evaluation misses an attribute that does not exist if the resource is repeated, or if try() hides it. */
 function checkReferences(root: ModuleInstance, schemas: ReadonlyMap<Resource, BlockSchema>): void {
   for (const item of graphOf(root.config).values()) {
     for (const { item: needed, steps: [step] = [], key } of item.needs) {
       const schema = needed.resource && schemas.get(needed.resource);
-      if (!schema || key === undefined || step?.kind !== 'attribute') continue;
+      if (!schema || (key === undefined && needed.resource!.repetition) || step?.kind !== 'attribute') continue;
       root.evaluation.work.start(() => checkAttribute(schema, step.name, needed.resource!, step.range));
     }
   }

@@ -106,7 +106,7 @@ function reasonText({ action, reason, addr, movedFrom }: Change): string | undef
       return 'config refers to values not yet known';
     case 'read_because_dependency_pending':
       return 'depends on a resource or a module with changes pending';
-    case 'read_because_check_nested_block':
+    case 'read_because_check_nested':
       return 'read again to verify a check block';
     default:
       return undefined;
