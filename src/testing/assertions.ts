@@ -71,7 +71,13 @@ async function evaluateIn(subject: Subject, expr: Expr): Promise<Value> {
 async function failureOf(subject: Subject, { condition, message }: Condition): Promise<Diagnostic | undefined> {
   const { range } = condition;
   const evaluate = (expr: Expr): Promise<Value> => evaluateIn(subject, expr);
-  const result = convertAt(await evaluate(condition), BOOL, 'Invalid condition result', 'The condition must be true or false', range);
+  const result = convertAt(
+    await evaluate(condition),
+    BOOL,
+    'Invalid condition result',
+    'The condition must be true or false',
+    range,
+  );
   if (result.kind === 'null') fail('Invalid condition result', 'The condition must be true or false, not null.', range);
   if (result.kind === 'bool' && result.value) return undefined;
   const values = await describeNames(condition, evaluate);
