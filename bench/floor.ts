@@ -61,7 +61,16 @@ export async function floorOf(dir, env, applying) {
   const processes = [];
   const engine = engineOf(context, config, {}, recording(providerSupply(context, config), processes));
   const state = await withState(context, {}, (handle) => handle.state);
-  const request = { state, variables: new Map(), mode: 'normal', rules: 'on', refresh: true, targets: [], excludes: [], replace: [] };
+  const request = {
+    state,
+    variables: new Map(),
+    mode: 'normal',
+    rules: 'on',
+    refresh: true,
+    targets: [],
+    excludes: [],
+    replace: [],
+  };
   const plan = await withPlugins(engine, async (plugins) => {
     await validate(engine, plugins);
     return createPlan(engine, plugins, request);

@@ -81,7 +81,13 @@ for (const workload of table(['Workload', 'Phase', 'ordo', ...PEERS, 'Providers 
   for (const [phase, result] of Object.entries(own)) {
     const theirs = peers.map((peer) => peer[phase]);
     const speedUp = Math.min(...theirs.map(({ seconds }) => seconds)) / result.seconds;
-    row([workload.title, phase, ...[result, ...theirs].map(cell), result.floor ? `${result.floor.toFixed(2)} s` : '', `${speedUp.toFixed(1)}×`]);
+    row([
+      workload.title,
+      phase,
+      ...[result, ...theirs].map(cell),
+      result.floor ? `${result.floor.toFixed(2)} s` : '',
+      `${speedUp.toFixed(1)}×`,
+    ]);
   }
 }
 

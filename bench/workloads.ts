@@ -76,18 +76,30 @@ export const SHAPES = {
   },
   splat: {
     title: 'a splat over 10,000, read by 10,000 others',
-    files: { 'main.tf': many('source', 10_000) + many('reader', 10_000, 'input = element(terraform_data.source[*].id, count.index)') },
+    files: {
+      'main.tf':
+        many('source', 10_000) + many('reader', 10_000, 'input = element(terraform_data.source[*].id, count.index)'),
+    },
   },
   depends: {
     title: 'depends_on between two modules of 1,000',
     files: {
-      'main.tf': 'module "first" { source = "./many" }\nmodule "second" {\nsource = "./many"\ndepends_on = [module.first]\n}',
+      'main.tf':
+        'module "first" { source = "./many" }\nmodule "second" {\nsource = "./many"\ndepends_on = [module.first]\n}',
       'many/main.tf': many('all', 1000),
     },
   },
   chain: {
     title: 'a chain of 1,000 resources',
-    files: { 'main.tf': repeat(1000, (i) => `resource "terraform_data" "link${i}" { input = ${i ? `terraform_data.link${i - 1}.id` : 0} }`) },
+    files: {
+      'main.tf': repeat(
+        1000,
+        (i) => `resource "terraform_data" "link${i}" { input = ${i ? `terraform_data.link${i - 1}.id` : 0} }`,
+      ),
+    },
   },
-  state: { title: 'a 50 MB state of 1,000 instances', files: { 'main.tf': many('big', 1000, 'input = format("%025000d", count.index)') } },
+  state: {
+    title: 'a 50 MB state of 1,000 instances',
+    files: { 'main.tf': many('big', 1000, 'input = format("%025000d", count.index)') },
+  },
 };

@@ -85,7 +85,7 @@ export async function writePlanFile({ dir }: Context, path: string, saved: Saved
   }
 }
 
-export function decodePlan(bytes: Buffer, name: string): SavedPlan {
+function decodePlan(bytes: Buffer, name: string): SavedPlan {
   const refuse = (cause: string): never =>
     fail('Failed to read plan file', `${name} ${cause}. Make a new one with "ordo plan -out".`);
   const [header = ''] = bytes.toString('latin1', 0, 64).split('\n', 1);

@@ -52,11 +52,7 @@ function checkNotEmpty({ module }: Config, mode: PlanMode): void {
 }
 
 /** Leaves the state locked if it succeeds. */
-export async function makePlan(
-  context: Context,
-  options: PlanOptions,
-  wishes: Wishes = wishesOf(options),
-): Promise<RunParts> {
+async function makePlan(context: Context, options: PlanOptions, wishes: Wishes = wishesOf(options)): Promise<RunParts> {
   const config = configOf(context, options);
   checkNotEmpty(config, wishes.mode);
   const supply = providerSupply(context, config);

@@ -21,7 +21,7 @@ export function userName(): string {
   }
 }
 
-export function newLockInfo(operation: string): Omit<LockInfo, 'Path'> {
+function newLockInfo(operation: string): Omit<LockInfo, 'Path'> {
   return {
     ID: randomUUID(),
     Operation: operation,

@@ -34,7 +34,7 @@ export function wordsAfter(prefix: string): string[] {
   return [...new Set(names.map((name) => name.slice(start.length).split(' ')[0]!))].sort();
 }
 
-export async function summaryOf(name: string): Promise<string> {
+async function summaryOf(name: string): Promise<string> {
   if (Object.hasOwn(COMMANDS, name)) return (await COMMANDS[name]!()).summary.replace(/\.$/, '');
   return GROUPS[name] ?? wordsAfter(name).join(', ');
 }

@@ -18,7 +18,7 @@ import type { SourceReader } from './files.js';
 import type { Config, Module, ModuleCall } from './model.js';
 import { loadModule } from './module.js';
 
-export const MAX_MODULE_DEPTH = 100;
+const MAX_MODULE_DEPTH = 100;
 const MAX_MODULE_CALLS = 100_000;
 
 /** A call of a module that is not in a local folder. `key` joins the names of the calls that lead to it with dots. */
@@ -51,11 +51,7 @@ export function isLocalSource(source: string): boolean {
 }
 
 /** The `source` and `version` of a call in `config`. */
-export function callSource(
-  config: Config,
-  call: ModuleCall,
-  early?: EarlyInputs,
-): { source: string; version?: string } {
+function callSource(config: Config, call: ModuleCall, early?: EarlyInputs): { source: string; version?: string } {
   const text = (expr: Expr): string => {
     const value = early ? evaluate(expr, earlyScope(config, early)) : constant(expr);
     if (value.kind === 'string' && !value.marks) return value.value;

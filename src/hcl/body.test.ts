@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { textOf } from '../diag/index.js';
 import {
-  bodyCalls,
   bodyVariables,
   content,
   keyword,
@@ -101,7 +100,6 @@ test('the iterator of a dynamic block is bound in its content only', () => {
     }
   }`);
   assert.deepEqual(written(bodyVariables(body)), ['a.outer', 'a.free']);
-  assert.deepEqual(bodyCalls(body), ['f', 'provider::p::g']);
 });
 
 test('a JSON string can be read as syntax, with or without escapes', () => {

@@ -2,7 +2,7 @@
 import { fail } from '../diag/index.js';
 import { isIdentifier } from './characters.js';
 import { jsonExpression } from './json.js';
-import type { Expr, ObjectItem } from './syntax.js';
+import type { Expr } from './syntax.js';
 
 /** A JSON string is read as a native expression; anything else is unchanged. */
 export function staticExpr(expr: Expr): Expr {
@@ -12,11 +12,6 @@ export function staticExpr(expr: Expr): Expr {
 export function staticList(expr: Expr): readonly Expr[] {
   if (expr.kind === 'tuple') return expr.items;
   return fail('Invalid expression', 'This must be a list written out in brackets, not a computed one.', expr.range);
-}
-
-export function staticMap(expr: Expr): readonly ObjectItem[] {
-  if (expr.kind === 'object') return expr.items;
-  return fail('Invalid expression', 'This must be a map written out in braces, not a computed one.', expr.range);
 }
 
 /** The word, if the expression is one bare word. */

@@ -25,10 +25,6 @@ export function bodyVariables(body: Body): readonly Variable[] {
   return usesOf(body, visitBody).variables;
 }
 
-export function bodyCalls(body: Body): readonly string[] {
-  return usesOf(body, visitBody).calls;
-}
-
 type Bound = readonly string[];
 
 const cache = new WeakMap<Expr | Body, Uses>();

@@ -14,8 +14,6 @@ const PROVISIONERS = new Map([
   ['remote-exec', remoteExec],
 ]);
 
-export const PROVISIONER_NAMES: readonly string[] = [...PROVISIONERS.keys()];
-
 /** Its `run` fails only with a `DiagnosticError`. */
 export function findProvisioner(name: string): Provisioner | undefined {
   const provisioner = PROVISIONERS.get(name);

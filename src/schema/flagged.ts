@@ -63,11 +63,6 @@ export function hasSensitive(block: BlockSchema): boolean {
   return SENSITIVE_FLAG.namesIn(block).length > 0;
 }
 
-/** Null attributes count too. */
-export function writeOnlyPaths(block: BlockSchema, value: Value): Path[] {
-  return flaggedPaths(WRITE_ONLY, block, value, []);
-}
-
 export function nullWriteOnly(block: BlockSchema, value: Value): Value {
   return nullFlagged(WRITE_ONLY, block, value);
 }

@@ -30,7 +30,6 @@ import {
   planProblems,
   proposedNew,
   sensitivePaths,
-  writeOnlyPaths,
 } from './index.js';
 
 const optional = { type: STRING, optional: true };
@@ -126,7 +125,6 @@ test('a create proposes the configuration, and a deferred read leaves what is co
 test('flagged attributes are found and cleared at any depth', () => {
   const value = object({ id: '1', zone: 'a', login: [{ pin: '1' }], guest: [{ pin: '2' }], disk: [{ id: '2' }] });
   assert.deepEqual(sensitivePaths(block, value).map(formatPath), ['.guest', '.login[0].token', '.password']);
-  assert.deepEqual(writeOnlyPaths(block, value).map(formatPath), ['.guest', '.login[0].pin']);
   same(configFromState(block, nullWriteOnly(block, value)), { zone: 'a', login: [{}], guest: [{}], disk: [{}] });
   assert.equal(attributeAt(block, ['login', { key: 0 }, 'pin']).writeOnly, true);
   assert.equal(attributeAt(block, ['peer', { key: 'name' }, 'id']), computed);

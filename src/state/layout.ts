@@ -4,7 +4,7 @@ const lineBreaks: string[] = [];
 const SCALAR = /[^\s,\]}]+/y;
 const EMPTY = /[[{]\s*[\]}]/y;
 
-export function lineBreak(depth: number): string {
+function lineBreak(depth: number): string {
   lineBreaks[depth] ??= `\n${'  '.repeat(depth)}`;
   return lineBreaks[depth];
 }

@@ -27,7 +27,7 @@ export function inside(place: Place, step?: string | number): Place {
   return { style, depth: depth + 1, forces, unfolded, leaving, json };
 }
 
-export function symbolOf(edit: Edit, style: Style): string {
+function symbolOf(edit: Edit, style: Style): string {
   if (edit === 'same') return ' ';
   return edit === 'create' ? style.green('+') : edit === 'delete' ? style.red('-') : style.yellow('~');
 }

@@ -42,7 +42,7 @@ export interface Machine {
   services: Service[] | null;
 }
 
-export function leastMemory(cpuType: string, cpus: number): number {
+function leastMemory(cpuType: string, cpus: number): number {
   return (cpuType === 'performance' ? 2048 : 256) * cpus;
 }
 
