@@ -14,7 +14,7 @@ resource "postgresql_role" "${name}" {
 }`;
 
 describe('against PostgreSQL', needsLab(), () => {
-  let server;
+  let server: Awaited<ReturnType<typeof startPostgres>>;
   before(async () => {
     server = await startPostgres();
   });
