@@ -65,7 +65,7 @@ async function initDeclared(
   const settings =
     sameBlock && overrides.length === 0
       ? recorded!
-      : await withOverrides(block, overrides, { type, schema: kind.schema, context, scope });
+      : await withOverrides(block, overrides, kind.schema, context, scope);
   const backend = await configuredBackend(type, settings, context);
   const changed = !recorded || !sameValue(recorded, settings);
   if (changed) await takeStateAlong(context, record, { to: backend, single: kind.single }, options);

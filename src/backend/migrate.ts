@@ -95,8 +95,10 @@ export async function migrate(context: BackendContext, migration: Migration): Pr
   if (copies.length > 0 && (await migration.ask(questionOf(copies, left)))) {
     for (const copy of copies) await carryOut(context, copy, migration);
     if (left.length > 0) migration.notice(`These workspaces were not copied: ${left.join(', ')}.`);
-    const there = await to.workspaces();
-    for (const [, name] of pairs) if (!there.includes(name)) await to.createWorkspace(name, migration);
+    // An empty workspace moves too. Without one there is no need to list, which credentials may not allow.
+    const named = pairs.map(([, name]) => name).filter((name) => name !== DEFAULT_WORKSPACE);
+    const there = named.length > 0 ? await to.workspaces() : [];
+    for (const name of named) if (!there.includes(name)) await to.createWorkspace(name, migration);
   }
   if (single && current !== DEFAULT_WORKSPACE) await rememberWorkspace(context, DEFAULT_WORKSPACE);
 }

@@ -56,5 +56,5 @@ export async function openBackend(
 /** The backend that a `terraform_remote_state` names. `config` is an object or a map with some of its settings. */
 export async function backendFor(type: string, config: Value, context: BackendContext): Promise<Backend> {
   const { schema } = await backendType(type);
-  return configuredBackend(type, settingsFrom(unmarkDeep(config), type, schema), context);
+  return configuredBackend(type, settingsFrom(unmarkDeep(config), schema), context);
 }

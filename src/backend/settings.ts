@@ -1,8 +1,8 @@
 import { promises as fs } from 'node:fs';
 import { resolve } from 'node:path';
-import { decodeText, didYouMean, fail } from '../diag/index.js';
+import { decodeText, didYouMean, fail, type Range } from '../diag/index.js';
 import { type Body, justArguments, parseExpression, parseFile, parseJsonFile } from '../hcl/index.js';
-import { constant, decodeBody, functionScope, type Scope } from '../lang/index.js';
+import { constant, decodeBody, evaluate, functionScope, type Scope } from '../lang/index.js';
 import { type BlockSchema, configType, impliedType } from '../schema/index.js';
 import {
   convert,
@@ -22,26 +22,36 @@ import { explained } from './files.js';
 
 const INVALID = 'Invalid backend configuration';
 
-/** The settings that a `backend` block, or a file of `-backend-config`, gives. */
-export function declaredSettings(body: Body, schema: BlockSchema, scope?: Scope): Value {
-  const constants = functionScope({ get: () => undefined, names: () => [] });
-  const settings = unmarkDeep(decodeBody(body, schema, scope ?? constants));
-  return settings.known ? settings : fail(INVALID, 'The settings must be known before there is a plan.', body.range);
-}
-
-function checkNames(given: Value, { attributes }: BlockSchema, type: string, prefix = ''): void {
+function checkNames(given: Value, { attributes }: BlockSchema, prefix = '', range?: Range): void {
   for (const [name, value] of 'entries' in given ? given.entries : []) {
     const attribute = attributes.get(name);
-    const advice = attribute ? '' : didYouMean(name, attributes.keys());
-    if (!attribute) fail(INVALID, `The "${type}" backend has no setting "${prefix}${name}".${advice}`);
-    if (attribute.nested) checkNames(value, attribute.nested.block, type, `${prefix}${name}.`);
+    if (!attribute) {
+      fail(INVALID, `This backend has no setting "${prefix}${name}".${didYouMean(name, attributes.keys())}`, range);
+    }
+    if (attribute.nested) checkNames(value, attribute.nested.block, `${prefix}${name}.`, range);
   }
 }
 
+/** The settings that a `backend` block, or a file of `-backend-config`, gives. */
+export function declaredSettings(
+  body: Body,
+  schema: BlockSchema,
+  scope: Scope = functionScope({ get: () => undefined, names: () => [] }),
+): Value {
+  const settings = unmarkDeep(decodeBody(body, schema, scope));
+  if (!settings.known) fail(INVALID, 'The settings must be known before there is a plan.', body.range);
+  // Decoding drops what an object has too many of, and a misspelt `external_id` must not go unnoticed.
+  for (const [name, { expr }] of justArguments(body)) {
+    const nested = schema.attributes.get(name)?.nested;
+    if (nested) checkNames(evaluate(expr, scope), nested.block, `${name}.`, expr.range);
+  }
+  return settings;
+}
+
 /** All the settings of a backend, from an object or a map that has some of them. */
-export function settingsFrom(given: Value, type: string, schema: BlockSchema): Value {
+export function settingsFrom(given: Value, schema: BlockSchema): Value {
   if (given.kind !== 'null' && !('entries' in given)) fail(INVALID, '"config" must be an object.');
-  checkNames(given, schema, type);
+  checkNames(given, schema);
   const settings = [...schema.attributes].map(([name, attribute]): [string, Value] => {
     const value = 'entries' in given ? given.entries.get(name) : undefined;
     try {
@@ -86,7 +96,9 @@ function fromPair(name: string, text: string, schema: BlockSchema): [string, Val
 export async function withOverrides(
   block: Value,
   overrides: readonly string[],
-  { type, schema, context, scope }: { type: string; schema: BlockSchema; context: BackendContext; scope?: Scope },
+  schema: BlockSchema,
+  context: BackendContext,
+  scope?: Scope,
 ): Promise<Value> {
   const settings = new Map(entriesOf(block));
   for (const override of overrides.filter(Boolean)) {
@@ -97,7 +109,7 @@ export async function withOverrides(
         : [fromPair(override.slice(0, at).trim(), override.slice(at + 1), schema)];
     for (const [name, value] of entries) settings.set(name, value);
   }
-  return settingsFrom(objectValue(settings), type, schema);
+  return settingsFrom(objectValue(settings), schema);
 }
 
 function withoutNulls(json: Json): Json {

@@ -15,7 +15,7 @@ interface Account {
   key(): Promise<string>;
 }
 
-const OPTIONS = { retryOptions: { retryDelayInMs: 500, maxRetryDelayInMs: 4000 } };
+const OPTIONS = { retryOptions: { retryDelayInMs: 500, maxRetryDelayInMs: 1500 } };
 
 async function subscriptionOf(settings: AzureSettings): Promise<string | undefined> {
   if (settings.subscription_id || settings.use_cli === false) return settings.subscription_id;

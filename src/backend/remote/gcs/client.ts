@@ -1,4 +1,4 @@
-import { Storage } from '@google-cloud/storage';
+import { IdempotencyStrategy, Storage } from '@google-cloud/storage';
 import { type AuthClient, GoogleAuth, Impersonated, OAuth2Client } from 'google-auth-library';
 import type { BackendContext } from '../../backend.js';
 import { invalid, readNamedFile, webUrl } from '../arguments.js';
@@ -55,5 +55,7 @@ export async function storageOf(settings: GcsSettings, context: BackendContext):
     useAuthWithCustomEndpoint: true,
     universeDomain: settings.universe_domain || undefined,
     timeout: SILENCE_MS,
+    // Writing the same state twice does no harm.
+    retryOptions: { idempotencyStrategy: IdempotencyStrategy.RetryAlways, maxRetryDelay: 1 },
   });
 }

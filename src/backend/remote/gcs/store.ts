@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { type File, IdempotencyStrategy } from '@google-cloud/storage';
+import type { File } from '@google-cloud/storage';
 import type { BackendContext } from '../../backend.js';
 import { formatLockInfo, parseLockInfo } from '../../lock.js';
 import { encryptionKey, readNamedFile } from '../arguments.js';
@@ -39,8 +39,6 @@ async function upload(file: File, text: string, ifGenerationMatch?: number): Pro
 export async function connect(settings: GcsSettings, context: BackendContext): Promise<Store> {
   const encryption = { encryptionKey: keyOf(settings, context), kmsKeyName: settings.kms_encryption_key || undefined };
   const storage = await storageOf(settings, context);
-  // Writing the same state twice does no harm.
-  storage.retryOptions.idempotencyStrategy = IdempotencyStrategy.RetryAlways;
   const bucket = storage.bucket(settings.bucket);
   const stateOf = (workspace: string): File => bucket.file(objectName(settings, `${workspace}.tfstate`), encryption);
   const lockOf = (workspace: string, generation?: string): File =>

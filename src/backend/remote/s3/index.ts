@@ -16,7 +16,10 @@ function check(settings: S3Settings): void {
   atMostOne(settings, 'allowed_account_ids', 'forbidden_account_ids');
   atMostOne(settings, 'shared_credentials_file', 'shared_credentials_files');
   atMostOne(settings, 'use_path_style', 'force_path_style');
-  for (const name of OLDER_ROLE_ARGUMENTS) atMostOne(settings, 'assume_role', name);
+  for (const name of OLDER_ROLE_ARGUMENTS) {
+    atMostOne(settings, 'assume_role', name);
+    if (settings[name as keyof S3Settings] && !settings.role_arn) invalid(`"${name}" needs "role_arn".`);
+  }
   if (!settings.access_key !== !settings.secret_key) invalid('"access_key" and "secret_key" must be set together.');
   if (settings.sse_customer_key) encryptionKey('sse_customer_key', settings.sse_customer_key);
   if (!/^(?:standard|adaptive|)$/.test(settings.retry_mode ?? ''))
@@ -39,6 +42,7 @@ function environmentOf(settings: S3Settings, context: BackendContext): Env {
       'shared_credentials_files',
       settings.shared_credentials_file || env.AWS_SHARED_CREDENTIALS_FILE,
     ),
+    AWS_WEB_IDENTITY_TOKEN_FILE: env.AWS_WEB_IDENTITY_TOKEN_FILE && userPath(env.AWS_WEB_IDENTITY_TOKEN_FILE, context),
     AWS_ENDPOINT_URL_STS: endpointOf('sts', settings, env),
     AWS_ENDPOINT_URL_SSO: settings.endpoints?.sso,
     AWS_EC2_METADATA_DISABLED: settings.skip_metadata_api_check || undefined,

@@ -1,0 +1,90 @@
+// Small servers on loopback, through which a test watches and cuts a backend's traffic.
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import http from 'node:http';
+import https from 'node:https';
+import { connect, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { LOOPBACK } from '../support/services.js';
+
+/** While `down` is set, every connection is dropped. `cut` drops those that are open. */
+export async function listen(server) {
+  const sockets = new Set();
+  const link = {
+    down: false,
+    port: 0,
+    cut() {
+      for (const socket of sockets) socket.destroy();
+    },
+    stop() {
+      link.cut();
+      server.close();
+    },
+  };
+  server.prependListener('connection', (socket) => {
+    if (link.down) return socket.destroy();
+    sockets.add(socket.on('close', () => sockets.delete(socket)));
+  });
+  await once(server.listen(0, LOOPBACK), 'listening');
+  link.port = server.address().port;
+  return link;
+}
+
+export function splice(socket, port) {
+  const other = connect(port, LOOPBACK);
+  for (const [from, to] of [
+    [socket, other],
+    [other, socket],
+  ]) {
+    from.on('error', () => {}).on('close', () => to.destroy());
+    from.pipe(to);
+  }
+}
+
+export const relay = (port) => listen(createServer((socket) => socket.destroyed || splice(socket, port)));
+
+/** `answer(request)` gives `[status, body, headers]`, and is called for one request at a time. */
+export async function serve(answer, tls = undefined) {
+  const seen = [];
+  let queue = Promise.resolve();
+  const handle = async (incoming, response) => {
+    const body = await buffer(incoming).catch(() => undefined);
+    if (!body) return;
+    const { method, headers, url: path } = incoming;
+    const request = { method, headers, path, url: new URL(path, `http://${LOOPBACK}`), body };
+    seen.push(request);
+    queue = queue.then(async () => {
+      const [status, content = '', replyHeaders = {}] = await answer(request);
+      const json = typeof content === 'object' && !Buffer.isBuffer(content);
+      response.writeHead(status, { ...(json && { 'content-type': 'application/json' }), ...replyHeaders });
+      response.end(json ? JSON.stringify(content) : content);
+    });
+  };
+  const link = await listen(tls ? https.createServer(tls, handle) : http.createServer(handle));
+  return Object.assign(link, { seen, url: `${tls ? 'https' : 'http'}://${LOOPBACK}:${link.port}` });
+}
+
+/** Passes a request on, and gives the answer as `serve` takes it. */
+export async function forward({ method, path, headers, body }, port) {
+  const [response] = await once(http.request({ host: LOOPBACK, port, method, path, headers }).end(body), 'response');
+  return [response.statusCode, await buffer(response), response.headers];
+}
+
+/** A certificate that signs itself, as PEM, as the file `path`, and as a PKCS #12 bundle with the password "open". */
+export function certificate() {
+  const dir = mkdtempSync(join(tmpdir(), 'ordo-cert-'));
+  process.once('exit', () => rmSync(dir, { recursive: true }));
+  const openssl = (command) => execFileSync('openssl', command.split(' '), { cwd: dir, stdio: 'pipe' });
+  const names = `subjectAltName=IP:${LOOPBACK},DNS:*.blob.localhost`;
+  openssl(`req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=test -addext ${names}`);
+  const [key, cert] = ['key', 'cert'].map((name) => readFileSync(join(dir, name), 'utf8'));
+  return {
+    key,
+    cert,
+    path: join(dir, 'cert'),
+    bundle: openssl('pkcs12 -export -inkey key -in cert -passout pass:open'),
+  };
+}
