@@ -125,7 +125,12 @@ export function attempt(situation: Situation, holds: readonly Hold[], choices: C
     return { kind: 'replacements', requests: replacementsOf(releases.replace) };
   }
 
-  const baseline = defaultOrder(situation.objects, situation.graph, shapes);
+  const baseline = defaultOrder(
+    situation.objects,
+    situation.graph,
+    shapes,
+    situation.answers.replaced.size > 0 ? 1 : 2,
+  );
   const { graph, cycle } = baseline;
   if (cycle) return deadEnd(() => [cycleDiagnostic(situation, baseline, cycle)]);
   const defaultArcs = [...graph.arcs];

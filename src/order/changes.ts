@@ -51,14 +51,14 @@ function check(situation: Situation, rule: ChangeRule, object: OrderObject, find
   const reason = reasonFor(rule, [object], verdict.message);
   const why = rule.otherwise === 'replace' ? whyNotReplaced(situation, rule, object) : undefined;
   if (rule.otherwise === 'replace' && !why) return void findings.replace.set(object.id, reason);
-  const wayOut = `Make the configuration agree with the object as it is. To replace it, and lose what it holds, plan with -replace='${object.id}'.`;
+  const wayOut = `Change the configuration of ${object.id}. To replace it instead, and lose what it holds, plan with -replace='${object.id}'.`;
   const notes = why ? [`replace: ${why}.`] : [];
   findings.problems.push({
     summary: 'An update would be rejected',
     rule,
     reason,
     notes,
-    wayOut: why ? wayOut : `Change the configuration of ${object.id}.`,
+    wayOut,
   });
 }
 

@@ -1,5 +1,5 @@
 // Terraform's order: the baseline that rules add to.
-import { type Arc, arcsBy, components, cycleThrough, type Graph } from './graph.js';
+import { type Arc, arcsBy, components, cycleThrough, type Graph, type Slack } from './graph.js';
 import type { OrderObject, ReferenceGraph } from './input.js';
 import { addDataArcs, addReferences } from './references.js';
 import { addStoredOrder } from './stored.js';
@@ -16,6 +16,7 @@ export function defaultOrder(
   objects: readonly OrderObject[],
   references: ReferenceGraph,
   shapes?: ReadonlyMap<string, Shape>,
+  leastSlack: Slack = 2,
 ): Baseline {
   const graph: Graph = { nodes: [], arcs: [], guarded: new Set() };
   const timelines = new Map<string, Timeline>();
@@ -23,16 +24,16 @@ export function defaultOrder(
   addReferences(graph, timelines, references);
   addDataArcs(graph, timelines);
   addStoredOrder(graph, timelines);
-  return { graph, timelines, cycle: loosen(graph) };
+  return { graph, timelines, cycle: loosen(graph, leastSlack) };
 }
 
 /** Drops the arcs that may give way from the cycles they close, and returns a cycle that is left. */
-function loosen(graph: Graph): Arc[] | undefined {
-  for (let slack = 2; ; slack--) {
+function loosen(graph: Graph, leastSlack: Slack): Arc[] | undefined {
+  for (let slack = 3; ; slack--) {
     const { of, cyclic } = components(graph.nodes.length, graph.arcs);
     if (!cyclic) return undefined;
     const closesCycle = ({ from, to }: Arc): boolean => of[from] === of[to];
-    if (slack === 0) {
+    if (slack < leastSlack) {
       const leaving = arcsBy('from', graph.nodes.length, graph.arcs);
       return cycleThrough(graph.arcs.find(closesCycle)!, (node) => leaving[node]!);
     }

@@ -19,11 +19,14 @@ export type Basis =
   | { readonly kind: 'claim'; readonly object: string; readonly key: string }
   | { readonly kind: 'invariant'; readonly object: string; readonly reads: readonly (readonly string[])[] };
 
+/**
+ * Where the default order has a cycle of its own, arcs with slack are dropped from it, the greatest slack first.
+ * The least counts only if a rule has added a replacement, which may be what closed the cycle.
+ */
+export type Slack = 1 | 2 | 3;
+
 export type Cause =
-  | { readonly kind: 'data' }
-  // Where the default order has a cycle of its own, arcs with a `slack` are dropped, the greatest slack first.
-  | { readonly kind: 'default'; readonly why: DefaultWhy; readonly slack?: 1 | 2 }
-  | Demand;
+  { readonly kind: 'data' } | { readonly kind: 'default'; readonly why: DefaultWhy; readonly slack?: Slack } | Demand;
 
 export interface Arc {
   readonly from: number;

@@ -49,6 +49,10 @@ function nextWay(hold: Hold, releases: Releases): Move[] {
 
 function takeBack({ baseline, holds, releases }: Scene): Moves {
   const byId = new Map(holds.map((hold) => [hold.id, hold]));
+  // Any link between the two may offer a way, not only the one whose arc is on the cycle.
+  const pairOf = ({ source, target }: Hold): string => `${source.id}\n${target.id}`;
+  const byPair = new Map<string, Hold[]>();
+  for (const hold of holds) if (!byPair.get(pairOf(hold))?.push(hold)) byPair.set(pairOf(hold), [hold]);
   return ({ cause }) => {
     const basis = cause.kind === 'rule' ? cause.basis : undefined;
     if (basis?.kind === 'doubt') return [{ kind: 'ignore', id: basis.id }];
@@ -60,7 +64,10 @@ function takeBack({ baseline, holds, releases }: Scene): Moves {
     if (basis?.kind !== 'hold') return [];
     const hold = byId.get(basis.id)!;
     const swept = [hold.source, hold.target].filter(({ id }) => baseline.timelines.get(id)!.shape.sweptBy);
-    return [...swept.map(({ id }): Move => ({ kind: 'own-delete', id })), ...nextWay(hold, releases)];
+    return [
+      ...swept.map(({ id }): Move => ({ kind: 'own-delete', id })),
+      ...byPair.get(pairOf(hold))!.flatMap((other) => nextWay(other, releases)),
+    ];
   };
 }
 
@@ -103,12 +110,8 @@ function splitsIn(scene: Scene, { shortest, demands }: Knot): Move[] {
     .sort((a, b) => isTarget(b) - isTarget(a))
     .flatMap(({ object, reads, reason }) => {
       const together = all.flatMap((lead) => (lead.object === object ? lead.reads : []));
-      return splitsOf(
-        situation,
-        situation.byId.get(object)!,
-        [together, reads, ...reads.map((names) => [names])],
-        reason,
-      );
+      const groups = [together, reads, ...reads.map((names) => [names])];
+      return splitsOf(situation, situation.byId.get(object)!, groups, reason, scene.releases.detached.has(object));
     })
     .filter((move) => isFeasible(scene, move));
 }

@@ -39,6 +39,7 @@ export function splitsOf(
   object: OrderObject,
   groups: readonly (readonly Names[])[],
   cause: RuleReason,
+  reattaches: boolean,
 ): (Move & { kind: 'split' })[] {
   if (object.action !== 'update' || whyUntouchable(situation, object)) return [];
   const moves = new Map<string, Move & { kind: 'split' }>();
@@ -49,7 +50,7 @@ export function splitsOf(
       .sort()
       .join(' and ');
     const reason = { ...cause, text: `${object.id} is updated in two steps, ${what} first. ${cause.text}` };
-    const leavesNothing = stageOf(object, 'split', value, reason).interim.overrides.length === 0;
+    const leavesNothing = !reattaches && stageOf(object, 'split', value, reason).interim.overrides.length === 0;
     if (values.length > 0 && !leavesNothing && keepsLinks(situation, object, value))
       moves.set(what, { kind: 'split', id: object.id, values, reason });
   }

@@ -6,7 +6,7 @@ import {
   formatModule,
   providerConfigId,
 } from '../addr/index.js';
-import { addNode, type DefaultWhy, type Graph, JOIN } from './graph.js';
+import { addNode, type DefaultWhy, type Graph, JOIN, type Slack } from './graph.js';
 import type { OrderObject } from './input.js';
 import { deletesLast, type Timeline, type Timelines, withContainers } from './timeline.js';
 
@@ -32,14 +32,14 @@ interface Order {
   readonly first: boolean;
   readonly why: DefaultWhy;
   readonly firm?: boolean;
-  readonly slack?: 1;
+  readonly slack?: Slack;
 }
 
 const DELETE_BEFORE_DELETES: Order = { role: 'deletes', first: true, why: 'stored', firm: true };
-const DELETE_BEFORE_WRITES: Order = { role: 'writes', first: true, why: 'stored' };
-const DELETE_AFTER_WRITES: Order = { role: 'writes', first: false, why: 'create_before_destroy', slack: 1 };
-const WRITE_AFTER_DELETES: Order = { role: 'early deletes', first: false, why: 'stored', slack: 1 };
-const WRITE_BEFORE_DELETES: Order = { role: 'late deletes', first: true, why: 'create_before_destroy', slack: 1 };
+const DELETE_BEFORE_WRITES: Order = { role: 'writes', first: true, why: 'stored', slack: 1 };
+const DELETE_AFTER_WRITES: Order = { role: 'writes', first: false, why: 'create_before_destroy', slack: 2 };
+const WRITE_AFTER_DELETES: Order = { role: 'early deletes', first: false, why: 'stored', slack: 2 };
+const WRITE_BEFORE_DELETES: Order = { role: 'late deletes', first: true, why: 'create_before_destroy', slack: 2 };
 
 function stepIn({ object, write, remove }: Timeline, role: Role): number | undefined {
   if (role === 'writes') return write;
@@ -98,7 +98,7 @@ function addOwnOrder(graph: Graph, timelines: Timelines, { object, shape, write,
     from,
     to,
     firm,
-    cause: { kind: 'default', why, slack: object.deposed === undefined ? undefined : 1 },
+    cause: { kind: 'default', why, slack: object.deposed === undefined ? undefined : 2 },
   });
 }
 
@@ -134,7 +134,7 @@ function addDependent(
       const join = joinOf(graph, group!, order);
       if (join === null) continue;
       const [from, to] = order.first ? [step, join] : [join, step];
-      const slack = loose && step === timeline.remove ? 2 : order.slack;
+      const slack = loose && step === timeline.remove ? 3 : order.slack;
       graph.arcs.push({ from, to, firm: order.firm ?? false, cause: { kind: 'default', why: order.why, slack } });
     }
   }

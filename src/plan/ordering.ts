@@ -10,9 +10,10 @@ import type { Entry, Pass } from './pass.js';
 import type { Change } from './plan.js';
 import { inspectObject } from './stored-values.js';
 
-export function createsBeforeDestroy(pass: Pass, { site, instance, loaded }: Entry): boolean {
+export function createsBeforeDestroy(pass: Pass, { site, instance, deposed, loaded }: Entry): boolean {
   const configured = pass.createdBeforeDestroy.has(formatConfigResource(site.addr));
-  return instance ? configured : configured || loaded?.stored?.createBeforeDestroy === true;
+  // A deposed object is deleted last in any case, and what it once had must not keep a rule from finishing the job.
+  return instance || deposed ? configured : configured || loaded?.stored?.createBeforeDestroy === true;
 }
 
 function plannedObject(pass: Pass, entry: Entry, change: Change): OrderObject {

@@ -77,7 +77,8 @@ export function changesOf(laws, blocks, { cloud, state }, forced) {
     });
   }
   for (const { entry, before } of alive) {
-    const { label, deposed, cbd } = entry;
+    const { label, deposed } = entry;
+    const cbd = deposed ? blocks.some((block) => block.label === label) && changes.get(address(label)).cbd : entry.cbd;
     const id = deposed ? `${address(label)} (deposed object ${deposed})` : address(label);
     if (!changes.has(id))
       changes.set(id, { id, label, entry, action: 'delete', before, cbd, deposed, dependencies: [] });

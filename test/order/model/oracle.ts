@@ -50,6 +50,11 @@ const follows = (laws, change, target, field) =>
   (change.config[field].includes(target.before[laws.by]) ||
     (target.block && change.block[field].some(({ to }) => to === target.label)));
 
+const followers = (laws, changes, target) =>
+  changes.filter(
+    (holder) => holder.before?.uses.includes(target.before[laws.by]) && follows(laws, holder, target, 'uses'),
+  );
+
 /**
  * A link lets a source be replaced to keep that link's law, not to get around another law. So where there are others,
  * a replacement is on offer only if the link has no milder way.
@@ -68,7 +73,7 @@ function mayReplace(laws, changes, change) {
     detachable || !stuck('uses', target) || (target.action === 'replace' && mayCreateFirst(laws, changes, target));
   return (
     (laws.grows === 'replace' && change.config.size < change.before.size) ||
-    tied('inside').some((target) => linksOnly || stuck('inside', target)) ||
+    tied('inside').some((target) => (linksOnly && !laws.holds) || stuck('inside', target)) ||
     (release.includes('replace') && tied('uses').some((target) => linksOnly || !milder(target)))
   );
 }
@@ -79,9 +84,7 @@ function mayCreateFirst(laws, changes, target) {
     (laws.unique === 'name' && target.config.name !== target.before.name) ||
     (!laws.unique && laws.slots);
   const slotFree = !laws.slots || target.config.slot !== target.before.slot;
-  const holders = changes.filter(
-    (holder) => holder.before?.uses.includes(target.before[laws.by]) && follows(laws, holder, target, 'uses'),
-  );
+  const holders = followers(laws, changes, target);
   const offered =
     holders.length > 0 &&
     (laws.holds.release.includes('update') || holders.every(({ action }) => action === 'replace'));
@@ -143,7 +146,20 @@ function linkPairs(changes) {
   );
 }
 
-function firmPairs(changes, sequences) {
+/** A target that is created first only for replaced holders is there before they go, and goes after they are back. */
+function downtimePairs(laws, changes, sequences) {
+  return changes.flatMap((target, i) => {
+    const createdFirst = target.action === 'replace' && !target.cbd && sequences[i][0][1] === 'create';
+    const holders = createdFirst ? followers(laws, changes, target) : [];
+    if (holders.some(({ action }) => action !== 'replace')) return [];
+    return holders.flatMap((holder) => [
+      [writeOf(target), deleteOf(holder)],
+      [writeOf(holder), deleteOf(target)],
+    ]);
+  });
+}
+
+function firmPairs(laws, changes, sequences) {
   const sequenceOf = (change) => sequences[changes.indexOf(change)];
   const pairs = defaultPairs(changes, (change) => sequenceOf(change).some(([name]) => name === writeOf(change))).filter(
     ([, , firm]) => firm,
@@ -153,6 +169,7 @@ function firmPairs(changes, sequences) {
   return [
     ...between,
     ...linkPairs(changes),
+    ...downtimePairs(laws, changes, sequences),
     ...between
       .filter(([a, b]) => !a.startsWith('delete') && b.startsWith('update'))
       .map(([a, b]) => [a, b.replace('update', 'split')]),
@@ -169,7 +186,7 @@ function accepted(calls) {
 }
 
 function orderFor(context, system, sequences) {
-  const pairs = firmPairs(context.changes, sequences);
+  const pairs = firmPairs(context.laws, context.changes, sequences);
   const seen = new Set();
   const visit = (current, done, progress) => {
     if (seen.size === seen.add(progress.join()).size) return undefined;

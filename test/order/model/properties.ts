@@ -118,8 +118,16 @@ export function checkWorld(seed) {
   const outcomes = ['schedule', ...plan.schedule.decisions.map(({ kind }) => kind)];
   const stop = random.pick(points);
   const again = planWorld(laws, rules, second, stop);
-  assert.equal(again.kind, 'schedule', `no way on after a stop: ${again.diagnostics?.[0].detail}`);
-  applyAll(laws, second, stop, again, 3);
+  if (again.kind === 'schedule') applyAll(laws, second, stop, again, 3);
+  else {
+    // The one excuse: an edit that a `change` rule refuses was to ride on a replacement that is no longer needed.
+    const excused = ({ summary, address }) => summary === 'An update would be rejected' && plan.replaced.has(address);
+    assert.ok(
+      laws.grows === 'refuse' && again.diagnostics.every(excused),
+      `no way on after a stop: ${again.diagnostics[0].detail}`,
+    );
+    outcomes.push('refused after a stop');
+  }
 
   const failed = taintOne(random, stop, 2);
   if (failed !== stop) {
