@@ -1,7 +1,7 @@
 # Fly.io: fly-apps/fly and andrewbaxter/fly.
 #
 # The provider itself refuses to shrink a volume and waits out the binding lag, since it must be safe under engines
-# that have no rules. What is left for rules is the order.
+# that have no rules. What is left for rules is the order, and what the plan says about data.
 
 link "mounts" {
   reason = "Fly cannot detach a volume from its machine."
@@ -24,6 +24,15 @@ claim "volume_id" {
   reason = "Volume names may repeat."
   type   = fly_volume
   key    = [self.id]
+}
+
+change "volumes_only_grow" {
+  reason        = "Fly can extend a volume, but not shrink it."
+  type          = fly_volume
+  condition     = after.size >= before.size
+  otherwise     = "replace"
+  stores_data   = true
+  error_message = "A volume cannot shrink. The new one starts empty."
 }
 
 claim "one_machine_per_volume" {

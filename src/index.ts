@@ -5,7 +5,7 @@ export type { InitOptions } from './api/init.js';
 export type { PlanOptions } from './api/plan.js';
 export { openProject, type Project } from './api/project.js';
 export type { ModuleProviders, ProviderTree } from './api/providers.js';
-export type { Run } from './api/run.js';
+export type { ApplyOptions, Run } from './api/run.js';
 export { type Simulator, type SimulatorOptions, simulate } from './api/simulate.js';
 export type { TestOptions } from './api/test.js';
 export type { ApplyResult } from './apply/events.js';

@@ -11,6 +11,7 @@ import {
 import { diskReader, earlyScope, emptyConfig, loadModule, type Module } from '../config/index.js';
 import type { Scope } from '../lang/index.js';
 import type { Context } from './context.js';
+import type { VariableOptions } from './variables.js';
 
 export interface LockOptions {
   /** False runs without the lock. */
@@ -20,7 +21,7 @@ export interface LockOptions {
   readonly signal?: AbortSignal;
 }
 
-export interface BackendOptions extends StatePaths {
+export interface BackendOptions extends StatePaths, Pick<VariableOptions, 'variables'> {
   /** The root module, if it is loaded already or comes from a saved plan. */
   readonly module?: Module;
   /** The variables and locals that the `backend` block may use. */
@@ -37,14 +38,17 @@ export interface StateAccess extends BackendOptions, Omit<OpenOptions, 'onWait'>
 export async function backendOf(context: Context, options: BackendOptions = {}): Promise<Backend> {
   if (options.fileOnly && options.state) return localBackend(undefined, context, options);
   const module = options.module ?? loadModule(diskReader(context.dir), '.');
-  return openBackend(context, module.backend, options, options.scope ?? (await scopeFor(context, module)));
+  return openBackend(context, module.backend, options, options.scope ?? (await scopeFor(context, module, options)));
 }
 
-/** The variables come from the environment and from the files that load by themselves. */
-async function scopeFor(context: Context, module: Module): Promise<Scope | undefined> {
+async function scopeFor(
+  context: Context,
+  module: Module,
+  { variables = context.backendVariables }: BackendOptions,
+): Promise<Scope | undefined> {
   if (!module.backend) return undefined;
   const { earlyInputs } = await import('./config.js');
-  return earlyScope({ ...emptyConfig(), module }, earlyInputs(context));
+  return earlyScope({ ...emptyConfig(), module }, earlyInputs(context, { variables }));
 }
 
 /** Adds the notice that a run prints while it waits for the lock. */

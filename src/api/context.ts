@@ -1,12 +1,16 @@
 import { resolve } from 'node:path';
 import type { Event } from './events.js';
+import type { VariableSource } from './variables.js';
 
 export interface ProjectOptions {
   /** The root module's folder. The default is the current folder. */
   readonly dir?: string;
   /** The environment for ordo and for its providers. The default is that of the process. */
   readonly env?: Readonly<Record<string, string | undefined>>;
+  /** If it throws or rejects, the work goes on, and the first such failure becomes a warning of the process. */
   readonly onEvent?: (event: Event) => void;
+  /** For the `backend` block, in the methods that take no variables of their own, such as `listState`. */
+  readonly backendVariables?: readonly VariableSource[];
 }
 
 /** All that the engine knows of the process that it runs in. Paths are absolute. */
@@ -17,10 +21,45 @@ export interface Context {
   readonly dataDir: string;
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly pid: number;
+  /** Never throws. */
   readonly emit: (event: Event) => void;
+  readonly backendVariables?: readonly VariableSource[];
 }
 
-export function contextOf({ dir = '.', env = process.env, onEvent = () => {} }: ProjectOptions): Context {
+/** Events are emitted between a provider's reply and its record, and from timers: a throw there would lose objects. */
+function harmless(listener: (event: Event) => unknown): Context['emit'] {
+  let told = false;
+  const tell = (caught: unknown): void => {
+    if (!told)
+      process.emitWarning(
+        `The onEvent callback failed, and ordo went on: ${(caught instanceof Error && caught.stack) || String(caught)}`,
+      );
+    told = true;
+  };
+  return (event) => {
+    try {
+      const result = listener(event);
+      if (result instanceof Promise) result.catch(tell);
+    } catch (caught) {
+      tell(caught);
+    }
+  };
+}
+
+export function contextOf({
+  dir = '.',
+  env = process.env,
+  onEvent = () => {},
+  backendVariables,
+}: ProjectOptions): Context {
   const dataDir = resolve(dir, env.TF_DATA_DIR || '.terraform');
-  return { dir: resolve(dir), cwd: resolve(), dataDir, env, pid: process.pid, emit: onEvent };
+  return {
+    dir: resolve(dir),
+    cwd: resolve(),
+    dataDir,
+    env,
+    pid: process.pid,
+    emit: harmless(onEvent),
+    backendVariables,
+  };
 }

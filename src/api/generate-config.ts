@@ -30,7 +30,11 @@ export async function generateConfig(
   }
   const config = configOf(context, options);
   const variables = await variablesOf(context, config.module, options);
-  const state = await withState(context, { state: options.state, module: config.module }, (handle) => handle.state);
+  const state = await withState(
+    context,
+    { state: options.state, module: config.module, variables: options.variables },
+    (handle) => handle.state,
+  );
   const engine = engineOf(context, config, options);
   const blocks = await withPlugins(engine, (plugins) => generateBlocks(engine, plugins, state, variables));
   if (blocks.size === 0) return blocks;

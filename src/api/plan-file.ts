@@ -4,11 +4,11 @@ import { open, readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import type { StatePaths } from '../backend/index.js';
+import type { StateHandle, StatePaths } from '../backend/index.js';
 import { allConfigs, type Config, type EarlyInputs, loadConfig } from '../config/index.js';
 import { fail, messageOf, type SourceFile } from '../diag/index.js';
 import type { Plan } from '../plan/index.js';
-import { formatState, type State } from '../state/index.js';
+import { formatState } from '../state/index.js';
 import { VERSION } from '../version.js';
 import { pureFunctions } from './config.js';
 import type { Context } from './context.js';
@@ -18,6 +18,8 @@ const CHECKSUM_BYTES = 32;
 
 /** Which state a plan was made from. */
 export interface StateStamp {
+  /** Where it is. Only this tells apart two states that have not been written yet. */
+  readonly name: string;
   readonly lineage: string;
   readonly digest: string;
 }
@@ -44,8 +46,8 @@ function sha256(data: string | Uint8Array): Buffer {
   return createHash('sha256').update(data).digest();
 }
 
-export function stampOf(state: State): StateStamp {
-  return { lineage: state.lineage, digest: sha256(formatState(state)).toString('hex') };
+export function stampOf({ name, state }: StateHandle): StateStamp {
+  return { name, lineage: state.lineage, digest: sha256(formatState(state)).toString('hex') };
 }
 
 export function sourcesOf(root: Config): Sources {

@@ -93,7 +93,8 @@ async function makePlan(context: Context, options: PlanOptions, wishes: Wishes =
       };
     });
   } catch (caught) {
-    await handle?.close();
+    // The failure that matters is the first.
+    await handle?.close().catch(() => {});
     throw caught;
   }
 }

@@ -9,7 +9,11 @@ import type { VariableOptions } from './variables.js';
 
 export async function reportRules(context: Context, options: VariableOptions = {}): Promise<RulesReport> {
   const config = configOf(context, options);
-  const state = await withState(context, { module: config.module }, (handle) => handle.state);
+  const state = await withState(
+    context,
+    { module: config.module, variables: options.variables },
+    (handle) => handle.state,
+  );
   const engine = engineOf(context, config);
   return withPlugins(engine, async (plugins) => {
     const rules = await rulesOf(engine, plugins, state, pureFunctions(context));

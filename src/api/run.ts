@@ -1,12 +1,18 @@
+import { resolve } from 'node:path';
 import type { ApplyResult } from '../apply/index.js';
 import type { StateHandle } from '../backend/index.js';
 import type { Config } from '../config/index.js';
-import { diagnosticsOf, distinct, fail } from '../diag/index.js';
+import { type Diagnostic, diagnosticsOf, distinct, fail } from '../diag/index.js';
 import { type Plan, withPlugins } from '../plan/index.js';
 import type { Value } from '../value/index.js';
 import type { Context } from './context.js';
 import type { SavedPlan } from './plan-file.js';
 import { type EngineOptions, engineOf, type ProviderSupply } from './plugins.js';
+
+export interface ApplyOptions extends EngineOptions {
+  /** As `signal`, but providers are also asked to cut their calls short. An object that is half made is saved as tainted. */
+  readonly urgentSignal?: AbortSignal;
+}
 
 /** A plan, and the lock on the state that it was made from. The lock is held until `close`. */
 export interface Run {
@@ -14,7 +20,7 @@ export interface Run {
   readonly config: Config;
   save(path: string): Promise<void>;
   /** Can be called once. It resolves even if steps fail: see the result's `status`. */
-  apply(options?: EngineOptions): Promise<ApplyResult>;
+  apply(options?: ApplyOptions): Promise<ApplyResult>;
   close(): Promise<void>;
 }
 
@@ -30,15 +36,38 @@ export interface RunParts {
   readonly options: EngineOptions;
 }
 
-async function apply(context: Context, parts: RunParts, options: EngineOptions): Promise<ApplyResult> {
+/** Returns the function that calls it off. */
+function onAbort(signal: AbortSignal | undefined, action: () => void): () => void {
+  if (signal?.aborted) action();
+  signal?.addEventListener('abort', action);
+  return () => signal?.removeEventListener('abort', action);
+}
+
+async function apply(context: Context, parts: RunParts, options: ApplyOptions): Promise<ApplyResult> {
   const { plan, config, handle, supply, variables, workspace } = parts;
-  const engine = { ...engineOf(context, config, { ...parts.options, ...options }, supply), workspace };
+  const { parallelism, signal, urgentSignal } = { ...parts.options, ...options };
+  const stopping = new AbortController();
+  const engine = { ...engineOf(context, config, { parallelism, signal: stopping.signal }, supply), workspace };
   const { applyPlan } = await import('../apply/index.js');
   return withPlugins(engine, async (plugins) => {
     plugins.warm(new Set(plan.changes.flatMap(({ action, provider }) => (action === 'no-op' ? [] : provider.source))));
     const recorder = await handle.record(plan.priorState);
-    const result = await applyPlan(engine, plugins, plan, variables, recorder);
-    const unsaved = await handle.save(recorder.state).then(() => [], diagnosticsOf);
+    const watches = [
+      onAbort(signal, () => stopping.abort()),
+      onAbort(urgentSignal, () => {
+        stopping.abort();
+        void plugins.stop();
+      }),
+    ];
+    let result: ApplyResult;
+    let unsaved: readonly Diagnostic[];
+    try {
+      result = await applyPlan(engine, plugins, plan, variables, recorder);
+    } finally {
+      for (const end of watches) end();
+      // Also after a bug in ordo: the journal has it all, but on a disposable machine nobody will read that.
+      unsaved = await handle.save(recorder.state).then(() => [], diagnosticsOf);
+    }
     return unsaved.length === 0
       ? result
       : { ...result, status: 'failed', diagnostics: distinct([...result.diagnostics, ...unsaved]) };
@@ -51,8 +80,11 @@ async function save(
   path: string,
 ): Promise<void> {
   const { sourcesOf, stampOf, writePlanFile } = await import('./plan-file.js');
+  const kept = [handle.name, ...config.module.files.map(({ name }) => name)];
+  if (kept.some((name) => resolve(context.dir, name) === resolve(context.dir, path)))
+    fail('Invalid path for the plan', `The plan would overwrite ${path}. Name another file.`);
   const ephemeralVariables = [...variables.keys()].filter((name) => config.module.variables.get(name)?.ephemeral);
-  const origin = { sources: sourcesOf(config), stamp: stampOf(handle.state), providerVersions: supply.versions };
+  const origin = { sources: sourcesOf(config), stamp: stampOf(handle), providerVersions: supply.versions };
   await writePlanFile(context, path, { plan, workspace, paths, ephemeralVariables, ...origin });
 }
 

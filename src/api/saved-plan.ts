@@ -1,9 +1,8 @@
-import { currentWorkspace } from '../backend/index.js';
+import { currentWorkspace, type StateHandle } from '../backend/index.js';
 import { type Config, earlyScope } from '../config/index.js';
 import { fail } from '../diag/index.js';
 import { resolveInputs } from '../eval/index.js';
 import type { Plan } from '../plan/index.js';
-import type { State } from '../state/index.js';
 import { sameValue, type Value } from '../value/index.js';
 import { openState } from './backend.js';
 import type { Context } from './context.js';
@@ -55,11 +54,14 @@ async function checkProviders(supply: ProviderSupply, { plan, providerVersions }
   }
 }
 
-function checkFresh({ stamp }: SavedPlan, state: State): void {
-  if (stamp.lineage && stamp.lineage !== state.lineage) {
+function checkFresh({ stamp }: SavedPlan, handle: StateHandle): void {
+  if (!stamp.lineage && stamp.name !== handle.name) {
+    fail('Saved plan does not match the given state', `The plan was made for ${stamp.name}, not for ${handle.name}.`);
+  }
+  if (stamp.lineage && stamp.lineage !== handle.state.lineage) {
     fail('Saved plan does not match the given state', 'The plan was made from a state with another lineage.');
   }
-  if (stamp.digest !== stampOf(state).digest)
+  if (stamp.digest !== stampOf(handle).digest)
     fail('Saved plan is stale', 'The state has changed since the plan was made. Plan again.');
 }
 
@@ -81,7 +83,7 @@ export async function loadPlan(context: Context, path: string, options: PlanOpti
   const access = { ...paths, lock, lockTimeoutMs, signal, module: config.module, scope: earlyScope(config, early) };
   const handle = await openState(context, { ...access, operation: 'OperationTypeApply' });
   try {
-    checkFresh(saved, handle.state);
+    checkFresh(saved, handle);
   } catch (caught) {
     await handle.close();
     throw caught;

@@ -1,7 +1,8 @@
 // The sources of values for the root module's variables, weakest first.
-import { readdirSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
 import { type InputVariable, type Module, readSource } from '../config/index.js';
+import { concealing, type SourceFile } from '../diag/index.js';
 import { type Input, parseInput, resolveInputs } from '../eval/index.js';
 import { fromNative, type Value } from '../value/index.js';
 import type { Context } from './context.js';
@@ -23,13 +24,24 @@ export interface VariableOptions {
 
 const PREFIX = 'TF_VAR_';
 
+/** A pipe, as in `-var-file=<(decrypt ...)`, has its text only once, and a run may need it several times. */
+const piped = new WeakMap<Context, Map<string, SourceFile>>();
+
+function fileInput(context: Context, name: string): Input {
+  const file = piped.get(context)?.get(name) ?? concealing([], () => readSource(context.dir, name));
+  const path = resolve(context.dir, name);
+  if (path.startsWith('/dev/fd/') || path === '/dev/stdin' || statSync(path, { throwIfNoEntry: false })?.isFIFO())
+    piped.set(context, (piped.get(context) ?? new Map()).set(name, file));
+  return { kind: 'file', file };
+}
+
 /** The files in a folder of the project that load by themselves. */
-export function automaticInputs({ dir }: Context, folder: string): Input[] {
-  const names = readdirSync(resolve(dir, folder)).sort();
+export function automaticInputs(context: Context, folder: string): Input[] {
+  const names = readdirSync(resolve(context.dir, folder)).sort();
   const files = [/^terraform\.tfvars(\.json)?$/, /\.auto\.tfvars(\.json)?$/].flatMap((pattern) =>
     names.filter((name) => pattern.test(name)),
   );
-  return files.map((name) => ({ kind: 'file', file: readSource(dir, posix.join(folder, name)) }));
+  return files.map((name) => fileInput(context, posix.join(folder, name)));
 }
 
 export function ambientInputs(context: Context): Input[] {
@@ -43,9 +55,9 @@ export function ambientInputs(context: Context): Input[] {
   ];
 }
 
-export function explicitInputs({ dir }: Context, { variables = [] }: VariableOptions): Input[] {
+export function explicitInputs(context: Context, { variables = [] }: VariableOptions): Input[] {
   return variables.map((source): Input => {
-    if ('file' in source) return { kind: 'file', file: readSource(dir, source.file) };
+    if ('file' in source) return fileInput(context, source.file);
     return 'text' in source
       ? { kind: 'text', ...source }
       : { kind: 'value', name: source.name, value: fromNative(source.value) };

@@ -1,6 +1,6 @@
 import { promises as fs } from 'node:fs';
 import { resolve } from 'node:path';
-import { decodeText, didYouMean, fail, type Range } from '../diag/index.js';
+import { concealing, decodeText, didYouMean, fail, type Range } from '../diag/index.js';
 import { type Body, justArguments, parseExpression, parseFile, parseJsonFile } from '../hcl/index.js';
 import { constant, decodeBody, evaluate, functionScope, type Scope } from '../lang/index.js';
 import { type BlockSchema, configType, impliedType } from '../schema/index.js';
@@ -75,9 +75,12 @@ async function fromFile(
   scope?: Scope,
 ): Promise<[string, Value][]> {
   const bytes = await explained('Failed to read the backend settings', path, () => fs.readFile(resolve(dir, path)));
-  const body = (path.endsWith('.json') ? parseJsonFile : parseFile)({ name: path, text: decodeText(bytes, path) });
-  const settings = entriesOf(declaredSettings(body, schema, scope));
-  return [...justArguments(body).keys()].map((name) => [name, settings.get(name)!]);
+  // Such a file is where credentials are kept.
+  return concealing(schema.attributes.keys(), () => {
+    const body = (path.endsWith('.json') ? parseJsonFile : parseFile)({ name: path, text: decodeText(bytes, path) });
+    const settings = entriesOf(declaredSettings(body, schema, scope));
+    return [...justArguments(body).keys()].map((name) => [name, settings.get(name)!]);
+  });
 }
 
 /** The value of a simple setting is the text itself, and any other is an expression. */

@@ -29,6 +29,8 @@ export interface Invocation {
   readonly args: readonly string[];
   /** Aborted by the first Ctrl-C or SIGTERM. */
   readonly signal: AbortSignal;
+  /** Aborted by SIGTERM, which a kill tends to follow. */
+  readonly urgentSignal: AbortSignal;
   /** Plain unless standard output is a terminal that wants colour. */
   readonly style: Style;
   /** Writes a line to standard output. Pass other people's text through `clean` first. */

@@ -8,6 +8,7 @@ import { helpOf, overview } from './help.js';
 import { openLog } from './log.js';
 import { type Output, openOutput, styleFor } from './output.js';
 import { type Request, readRequest } from './request.js';
+import { variableSources } from './shared-flags.js';
 import { textView, type View } from './view.js';
 
 /** Bad input and a refusing system get their message; anything else is a bug, and gets its stack. */
@@ -19,21 +20,22 @@ function diagnose(caught: unknown): readonly Diagnostic[] {
   return [error('Internal error', `This is a bug in ordo ${VERSION}. Please report it, with this trace:\n\n${trace}`)];
 }
 
-function watchSignals(view: View, output: Output): AbortSignal {
-  const controller = new AbortController();
-  const interrupt = (): void => {
+function watchSignals(view: View, output: Output): Pick<Invocation, 'signal' | 'urgentSignal'> {
+  const [controller, urgent] = [new AbortController(), new AbortController()];
+  const interrupt = (name: NodeJS.Signals): void => {
     if (controller.signal.aborted) {
       output.err('\nTwo interrupts received. Exiting at once: the next run will name any step that was cut short.\n');
       process.exit(1);
     }
-    const message = '\nInterrupt received. Letting the running operations end; interrupt again to exit at once.';
-    view.event({ type: 'notice', message });
+    const course = name === 'SIGTERM' ? 'Asking providers to stop' : 'Letting the running operations end';
+    view.event({ type: 'notice', message: `\nInterrupt received. ${course}; interrupt again to exit at once.` });
     controller.abort();
+    if (name === 'SIGTERM') urgent.abort();
   };
   process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
   // A closing terminal can hang up more than once, and nobody is left to be impatient.
   process.on('SIGHUP', () => controller.abort());
-  return controller.signal;
+  return { signal: controller.signal, urgentSignal: urgent.signal };
 }
 
 async function invoke(command: Command, request: Request, output: Output): Promise<number> {
@@ -51,18 +53,15 @@ async function invoke(command: Command, request: Request, output: Output): Promi
         });
   const log = openLog(output);
   log?.(`[INFO] ordo ${VERSION} on Node.js ${process.version}: ${command.name}`);
-  const signal = watchSignals(view, output);
+  const { signal, urgentSignal } = watchSignals(view, output);
   const style = styleFor(process.stdout, noColor);
   const mayAsk = flags.boolean('input', true) && !/^(0|f|false)$/i.test(process.env.TF_INPUT ?? '') && !printsData;
 
-  const invocation: Invocation = {
-    project: openProject({
-      dir: request.dir,
-      onEvent: (event) => (event.type === 'log' ? log?.(event.message) : view.event(event)),
-    }),
+  const invocation: Omit<Invocation, 'project'> = {
     flags,
     args,
     signal,
+    urgentSignal,
     style,
     print: (text) => output.out(`${text}\n`),
     write: output.out,
@@ -74,7 +73,12 @@ async function invoke(command: Command, request: Request, output: Output): Promi
     },
   };
   try {
-    return (await command.run(invocation)) ?? 0;
+    const project = openProject({
+      dir: request.dir,
+      backendVariables: variableSources(flags),
+      onEvent: (event) => (event.type === 'log' ? log?.(event.message) : view.event(event)),
+    });
+    return (await command.run({ ...invocation, project })) ?? 0;
   } catch (caught) {
     view.report(diagnose(caught));
     return 1;

@@ -17,6 +17,19 @@ export const TEST_DIRECTORY_FLAG: FlagSet = {
   'test-directory': { kind: 'string', value: 'PATH', help: 'The folder of the test files. The default is "tests".' },
 };
 
+/** For a command that evaluates nothing but the `backend` block. They reach it through `openProject`. */
+export const BACKEND_FLAGS: FlagSet = {
+  var: { ...VARIABLE_FLAGS.var!, help: 'Set a variable that the backend block uses. May be repeated.' },
+  'var-file': VARIABLE_FLAGS['var-file']!,
+};
+
+export const REMOTE_VERSION_FLAG: FlagSet = {
+  'ignore-remote-version': {
+    kind: 'boolean',
+    help: 'Accepted for compatibility: only HCP Terraform has such a version.',
+  },
+};
+
 export const LOCK_FLAGS: FlagSet = {
   lock: { kind: 'boolean', help: 'With -lock=false, do not lock the state. Unsafe if others may be running.' },
   'lock-timeout': { kind: 'string', value: 'DURATION', help: 'How long to wait for the lock, such as 30s.' },
@@ -48,16 +61,19 @@ interface VariableOptions {
   askVariable(variable: AskedVariable): Promise<string | undefined>;
 }
 
-export function variableOptions({ flags, ask }: Invocation): VariableOptions {
-  const variables = flags.inOrder('var', 'var-file').map(({ name, value }) => {
+export function variableSources(flags: Flags): VariableOptions['variables'] {
+  return flags.inOrder('var', 'var-file').map(({ name, value }) => {
     if (name === 'var-file') return { file: value };
     const equals = value.indexOf('=');
     // The text is not quoted back: it may be a secret whose name was left out.
     if (equals < 1) fail('Invalid -var option', 'Give a name and a value, joined by "=", such as -var region=eu.');
     return { name: value.slice(0, equals), text: value.slice(equals + 1) };
   });
+}
+
+export function variableOptions({ flags, ask }: Invocation): VariableOptions {
   return {
-    variables,
+    variables: variableSources(flags),
     askVariable: ({ name, description, sensitive, ephemeral }) =>
       ask(description ? `var.${name}\n${description}` : `var.${name}`, { secret: sensitive || ephemeral }),
   };

@@ -1,3 +1,4 @@
+export * from './conceal.js';
 export * from './diagnostic.js';
 export * from './position.js';
 export * from './suggest.js';

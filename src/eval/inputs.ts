@@ -1,6 +1,7 @@
 // The values given for the root module's variables, from every source.
 import type { InputVariable, Module } from '../config/index.js';
 import {
+  concealing,
   type Diagnostic,
   DiagnosticError,
   diagnosticsOf,
@@ -46,14 +47,16 @@ export function resolveInputs(
   const warnings: Diagnostic[] = [];
   const undeclared = (name: string): string =>
     `The root module has no variable "${name}".${didYouMean(name, root.variables.keys())}`;
+  // In a file that does not parse, nobody can tell which line is the secret's.
+  const hasSecrets = [...root.variables.values()].some(({ sensitive, ephemeral }) => sensitive || ephemeral);
+  const discreetly = <T>(read: () => T): T => (hasSecrets ? concealing(root.variables.keys(), read) : read());
   for (const input of inputs) {
     if (input.kind === 'file') {
       const { file } = input;
-      for (const { name, expr } of justArguments(
-        file.name.endsWith('.json') ? parseJsonFile(file) : parseFile(file),
-      ).values()) {
+      const parse = file.name.endsWith('.json') ? parseJsonFile : parseFile;
+      for (const { name, expr } of discreetly(() => justArguments(parse(file))).values()) {
         const variable = root.variables.get(name);
-        if (variable) readers.set(name, () => hidingSource(variable, () => constant(expr)));
+        if (variable) readers.set(name, () => hidingSource(variable, () => discreetly(() => constant(expr))));
         else
           warnings.push(warning('Value for undeclared variable', `${file.name} sets "${name}". ${undeclared(name)}`));
       }

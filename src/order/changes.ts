@@ -71,3 +71,19 @@ export function checkChanges(situation: Situation): ChangeFindings {
   }
   return findings;
 }
+
+/** The objects that hold data and are replaced, be it by a rule, by their provider or on request. */
+export function dataLossesOf(situation: Situation): RuleReason[] {
+  return rulesOf(situation, 'change')
+    .filter(({ storesData }) => storesData)
+    .flatMap((rule) =>
+      rule.types
+        .flatMap((type) => situation.world.subjects(rule, type))
+        .filter(({ action }) => action === 'replace')
+        .map(({ id }) => {
+          const object = situation.byId.get(id)!;
+          const verdict = judge(situation, rule, object, object.before);
+          return reasonFor(rule, [object], verdict.kind === 'false' ? verdict.message : 'The new one starts empty.');
+        }),
+    );
+}

@@ -1,7 +1,7 @@
 import { warning } from '../diag/index.js';
 import { annotate } from './annotate.js';
 import { replacementsOf } from './attempt.js';
-import { checkChanges } from './changes.js';
+import { checkChanges, dataLossesOf } from './changes.js';
 import { compact } from './compact.js';
 import { decisionsOf } from './decisions.js';
 import { defaultOrder } from './defaults.js';
@@ -37,7 +37,11 @@ export function order(input: OrderInput): OrderResult {
     step: solution.timelines.get(check.objects[0]!)!.write!,
   }));
   annotate(situation, solution, [...solution.undecided, ...updates]);
-  const schedule = { ...compact(solution.graph), decisions: decisionsOf(situation, solution) };
+  const schedule = {
+    ...compact(solution.graph),
+    decisions: decisionsOf(situation, solution),
+    dataLosses: dataLossesOf(situation),
+  };
   const faults = [...new Set(situation.faults.map(({ text }) => text))].map((text) =>
     warning('A rule was not applied', text),
   );

@@ -74,4 +74,6 @@ export interface Schedule {
   readonly steps: readonly (Step | Join)[];
   readonly edges: readonly Edge[];
   readonly decisions: readonly Decision[];
+  /** Each names a replaced object that, by a rule's `stores_data`, holds data. */
+  readonly dataLosses?: readonly RuleReason[];
 }

@@ -85,6 +85,8 @@ export interface ChangeRule extends Common {
   readonly types: readonly string[];
   readonly condition: Condition;
   readonly otherwise: 'replace' | 'refuse';
+  /** Any replacement of such an object loses data, whatever causes it. */
+  readonly storesData: boolean;
 }
 
 export interface SettleRule extends Common {

@@ -152,7 +152,7 @@ function parseClaim(block: Block, around: Surroundings): ClaimRule {
 }
 
 function parseChange(block: Block, { namespace }: Surroundings): ChangeRule {
-  const spec = { arguments: [...COMMON, 'otherwise', 'error_message'], required: ['type', 'condition'] };
+  const spec = { arguments: [...COMMON, 'otherwise', 'stores_data', 'error_message'], required: ['type', 'condition'] };
   const args = argumentsOf(block.body, spec, namespace);
   return {
     kind: 'change',
@@ -160,6 +160,7 @@ function parseChange(block: Block, { namespace }: Surroundings): ChangeRule {
     types: args.types('type'),
     condition: conditionOf(args),
     otherwise: args.choice('otherwise', ['replace', 'refuse']) ?? 'refuse',
+    storesData: args.flag('stores_data'),
   };
 }
 

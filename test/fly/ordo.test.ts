@@ -23,6 +23,7 @@ test('the new volume comes first and the old one goes last, with visible progres
   const { text } = await apply('-replace=fly_volume.db');
   assert.deepEqual(changes(), NEW_VOLUME_FIRST);
   assert.match(text, /fly\.mounts/);
+  assert.match(text, /Loses its data\W+fly_volume\.db\W+The new one starts empty/);
   assert.match(text, /waiting for Fly to unbind the volume/);
 });
 
@@ -84,6 +85,7 @@ for (const source of [ORIGINAL, FORK]) {
     const shrunk = await apply();
     assert.notEqual(shrunk.volume, volume);
     assert.match(shrunk.text, /data on the volume will be lost/);
+    assert.match(shrunk.text, /Loses its data\W+fly_volume\.\w+\W+A volume cannot shrink/);
     assert.match(read('terraform.tfstate'), /"ip_x2gq9lr3z8kw1y6p"/);
   });
 }

@@ -37,6 +37,13 @@ for (const signal of ['SIGINT', 'SIGTERM']) {
   });
 }
 
+test('SIGTERM asks the provider to stop, and saves what it then returns', async (t) => {
+  const { kill, release, cloud, listed } = await midway(t);
+  cloud.onStop = release;
+  assert.equal((await kill('SIGTERM')).status, 1);
+  assert.deepEqual(await listed(), ['a', 'b']);
+});
+
 test('a second Ctrl-C exits at once, and the next runs name the step until an apply ends', async (t) => {
   const { job, kill, ordo, listed } = await midway(t);
   job.child.kill('SIGINT');

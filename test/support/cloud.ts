@@ -25,12 +25,14 @@ export async function startCloud(t) {
     objects: new Map(),
     beforeReply: async (_name) => {},
     refusal: (_name, _action) => undefined,
+    onStop: () => {},
     env: {},
   };
   let made = 0;
   const provider = defineProvider(
     { managed: { cloud_thing: { version: 0, block } } },
     {
+      stop: async () => cloud.onStop(),
       async read(_type, { value }) {
         const found = cloud.objects.get(toNative(value).id);
         return {

@@ -1,7 +1,7 @@
 import { constants, promises as fs } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { codeOf } from '../../diag/index.js';
+import { codeOf, fail } from '../../diag/index.js';
 import type { LockInfo, OpenOptions } from '../backend.js';
 import { draftOf, ifPresent, OWNER_ONLY, quietly, shownPath, writeDurably } from '../files.js';
 import { describeHolder, parseLockInfo } from '../lock.js';
@@ -40,6 +40,8 @@ export class LocalSlot implements Slot {
   private deleted = false;
 
   constructor(private readonly options: LocalOptions) {
+    if (options.backup === options.path)
+      fail('Invalid backup path', 'The backup cannot be the state file itself. For no backup, use -backup=-.');
     this.path = options.path;
     this.name = shownPath(options.dir, this.path);
     this.journalPath = `${this.path}.journal`;
@@ -91,11 +93,9 @@ export class LocalSlot implements Slot {
   async write(text: string): Promise<void> {
     await this.create();
     this.file ??= await fs.open(this.path, constants.O_RDWR | constants.O_CREAT);
-    if (this.lockId && !(await stillAt(this.file, this.path))) {
-      throw new Error('another program deleted or replaced the file while it was locked');
-    }
+    await this.checkInPlace(this.file);
     if (this.torn) await this.finishPending(this.file);
-    if (!this.backedUp) await this.backUp(await readAll(this.file));
+    if (!this.backedUp) await this.backUp(this.file);
     const bytes = Buffer.from(text);
     await writeDurably(this.pendingPath, bytes);
     this.torn = bytes;
@@ -201,10 +201,19 @@ export class LocalSlot implements Slot {
     await quietly(fs.unlink(this.pendingPath));
   }
 
-  private async backUp(previous: Buffer): Promise<void> {
+  private async checkInPlace(file: FileHandle): Promise<void> {
+    if (this.lockId && !(await stillAt(file, this.path))) {
+      throw new Error('the file was deleted or replaced while it was locked');
+    }
+  }
+
+  private async backUp(file: FileHandle): Promise<void> {
     const { backup, datedBackup } = this.options;
+    const previous = await readAll(file);
     if (previous.length > 0 && backup !== '-') {
       await writeDurably(backup ?? (datedBackup ? await this.datedBackupPath() : `${this.path}.backup`), previous);
+      // A given path may lead to the state itself, through a link or in another case.
+      if (backup) await this.checkInPlace(file);
     }
     this.backedUp = true;
   }

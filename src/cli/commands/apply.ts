@@ -59,7 +59,8 @@ async function carryOut(
   try {
     if (!(await review())) return 1;
     const { parallelism, signal } = runOptions(invocation);
-    return await showResult(invocation, run.plan, await run.apply({ parallelism, signal }), counted);
+    const result = await run.apply({ parallelism, signal, urgentSignal: invocation.urgentSignal });
+    return await showResult(invocation, run.plan, result, counted);
   } finally {
     await run.close();
   }

@@ -1,5 +1,6 @@
 import { fail } from '../../diag/index.js';
 import type { Command } from '../command.js';
+import { BACKEND_FLAGS } from '../shared-flags.js';
 
 const QUESTION =
   'Do you really want to force-unlock?\n' +
@@ -10,7 +11,7 @@ export const forceUnlock: Command = {
   name: 'force-unlock',
   summary: 'Remove the lock that a dead run left on the state',
   usage: 'LOCK_ID',
-  flags: { force: { kind: 'boolean', help: 'Do not ask for confirmation.' } },
+  flags: { force: { kind: 'boolean', help: 'Do not ask for confirmation.' }, ...BACKEND_FLAGS },
   async run({ project, flags, args, ask, print }) {
     if (!flags.boolean('force') && (await ask(QUESTION)) !== 'yes') {
       fail('force-unlock cancelled', 'Answer "yes", or pass -force.');

@@ -3,7 +3,7 @@ import { clean, formatOutput, renderOutputs } from '../../render/index.js';
 import { knownPart, outputsJson, stringifyJson } from '../../render/json/index.js';
 import type { Value } from '../../value/index.js';
 import type { Command } from '../command.js';
-import { STATE_FLAG } from '../shared-flags.js';
+import { BACKEND_FLAGS, STATE_FLAG } from '../shared-flags.js';
 
 function rawText(name: string, value: Value): string {
   if (value.kind === 'string') return process.stdout.isTTY ? clean(value.value) : value.value;
@@ -22,6 +22,7 @@ export const output: Command = {
     raw: { kind: 'boolean', help: 'Print one string, number or boolean, without quotes or a line break.' },
     'show-sensitive': { kind: 'boolean', help: 'Do not hide sensitive values in the list.' },
     ...STATE_FLAG,
+    ...BACKEND_FLAGS,
   },
   async run({ args: [name], flags, project, print, write, report }) {
     const [json, raw] = [flags.boolean('json'), flags.boolean('raw')];

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { fail, messageOf } from '../../diag/index.js';
 import { renderState } from '../../render/index.js';
 import type { Command, Invocation } from '../command.js';
+import { BACKEND_FLAGS } from '../shared-flags.js';
 
 const FORMATS = ['json', 'html', 'markdown'] as const;
 type Format = (typeof FORMATS)[number] | undefined;
@@ -47,6 +48,7 @@ export const show: Command = {
     json: { kind: 'boolean', help: "Print in Terraform's JSON format, sensitive values included." },
     html: { kind: 'boolean', help: 'Print a plan as one self-contained page, with its schedule as a graph.' },
     markdown: { kind: 'boolean', help: 'Print a summary of a plan, for a pull request.' },
+    ...BACKEND_FLAGS,
   },
   async run(invocation) {
     const { args, flags, project, print } = invocation;

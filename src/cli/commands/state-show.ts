@@ -2,13 +2,13 @@ import { formatInstance, parseInstance } from '../../addr/index.js';
 import { fail } from '../../diag/index.js';
 import { renderObject } from '../../render/index.js';
 import type { Command } from '../command.js';
-import { STATE_FLAG } from '../shared-flags.js';
+import { BACKEND_FLAGS, STATE_FLAG } from '../shared-flags.js';
 
 export const stateShow: Command = {
   name: 'state show',
   summary: 'Show the attributes of one instance in the state',
   usage: 'ADDRESS',
-  flags: STATE_FLAG,
+  flags: { ...STATE_FLAG, ...BACKEND_FLAGS },
   printsData: true,
   async run({ project, flags, args, style, print }) {
     const advice = 'Name one instance, as "ordo state list" prints it, quoted so that the shell keeps it whole.';

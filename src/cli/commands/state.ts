@@ -1,16 +1,35 @@
+import { addAbortSignal } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { fail } from '../../diag/index.js';
 import type { Command, Flag } from '../command.js';
-import { LOCK_FLAGS, lockOptions, STATE_FLAG, STATE_FLAGS, stateOptions } from '../shared-flags.js';
+import {
+  BACKEND_FLAGS,
+  LOCK_FLAGS,
+  lockOptions,
+  REMOTE_VERSION_FLAG,
+  STATE_FLAG,
+  STATE_FLAGS,
+  stateOptions,
+} from '../shared-flags.js';
 
 const DRY_RUN: Flag = { kind: 'boolean', help: 'Show what would change, and change nothing.' };
-const EDIT_FLAGS = { ...LOCK_FLAGS, ...STATE_FLAG, backup: STATE_FLAGS.backup! };
+const EDIT_FLAGS = {
+  ...LOCK_FLAGS,
+  ...STATE_FLAG,
+  backup: STATE_FLAGS.backup!,
+  ...BACKEND_FLAGS,
+  ...REMOTE_VERSION_FLAG,
+};
 
 export const stateList: Command = {
   name: 'state list',
   summary: 'List the instances in the state',
   usage: '[ADDRESS...]',
-  flags: { ...STATE_FLAG, id: { kind: 'string', value: 'ID', help: 'List only the instances with this id.' } },
+  flags: {
+    ...STATE_FLAG,
+    id: { kind: 'string', value: 'ID', help: 'List only the instances with this id.' },
+    ...BACKEND_FLAGS,
+  },
   printsData: true,
   async run({ project, flags, args, write }) {
     const addresses = await project.listState({
@@ -69,6 +88,7 @@ export const stateRm: Command = {
 export const statePull: Command = {
   name: 'state pull',
   summary: 'Print the state',
+  flags: BACKEND_FLAGS,
   printsData: true,
   async run({ project, write }) {
     write((await project.pullState()) ?? '');
@@ -80,10 +100,16 @@ export const statePush: Command = {
   name: 'state push',
   summary: 'Replace the state with a file, or with standard input for "-"',
   usage: 'PATH',
-  flags: { force: { kind: 'boolean', help: 'Write even over a newer, unrelated or damaged state.' }, ...LOCK_FLAGS },
+  flags: {
+    force: { kind: 'boolean', help: 'Write even over a newer, unrelated or damaged state.' },
+    ...LOCK_FLAGS,
+    ...BACKEND_FLAGS,
+    ...REMOTE_VERSION_FLAG,
+  },
   async run(invocation) {
-    const { project, flags, args } = invocation;
-    const source = args[0] === '-' ? { bytes: await buffer(process.stdin) } : { path: args[0]! };
+    const { project, flags, args, signal } = invocation;
+    const source =
+      args[0] === '-' ? { bytes: await buffer(addAbortSignal(signal, process.stdin)) } : { path: args[0]! };
     await project.pushState(source, { ...lockOptions(invocation), force: flags.boolean('force') });
     return 0;
   },

@@ -1,5 +1,12 @@
 import type { Command } from '../command.js';
-import { LOCK_FLAGS, lockOptions, STATE_FLAGS, stateOptions } from '../shared-flags.js';
+import {
+  BACKEND_FLAGS,
+  LOCK_FLAGS,
+  lockOptions,
+  REMOTE_VERSION_FLAG,
+  STATE_FLAGS,
+  stateOptions,
+} from '../shared-flags.js';
 
 function tainting(name: 'taint' | 'untaint', summary: string, outcome: string): Command {
   return {
@@ -10,6 +17,8 @@ function tainting(name: 'taint' | 'untaint', summary: string, outcome: string): 
       'allow-missing': { kind: 'boolean', help: 'Succeed even if the state has no such instance.' },
       ...LOCK_FLAGS,
       ...STATE_FLAGS,
+      ...BACKEND_FLAGS,
+      ...REMOTE_VERSION_FLAG,
     },
     async run(invocation) {
       const { project, flags, args, print } = invocation;

@@ -1,6 +1,6 @@
 import { cleanLine } from '../../render/index.js';
 import type { Command } from '../command.js';
-import { LOCK_FLAGS, lockOptions } from '../shared-flags.js';
+import { BACKEND_FLAGS, LOCK_FLAGS, lockOptions } from '../shared-flags.js';
 
 function created(name: string): string {
   return `Created and switched to workspace "${name}"!`;
@@ -9,6 +9,7 @@ function created(name: string): string {
 export const workspaceList: Command = {
   name: 'workspace list',
   summary: 'List the workspaces',
+  flags: BACKEND_FLAGS,
   printsData: true,
   async run({ project, print }) {
     const current = await project.currentWorkspace();
@@ -32,7 +33,11 @@ export const workspaceNew: Command = {
   name: 'workspace new',
   summary: 'Create a workspace and select it',
   usage: 'NAME',
-  flags: { ...LOCK_FLAGS, state: { kind: 'string', value: 'PATH', help: 'Start from a copy of this state file.' } },
+  flags: {
+    ...LOCK_FLAGS,
+    state: { kind: 'string', value: 'PATH', help: 'Start from a copy of this state file.' },
+    ...BACKEND_FLAGS,
+  },
   async run(invocation) {
     const { project, flags, args, print } = invocation;
     await project.newWorkspace(args[0]!, { ...lockOptions(invocation), state: flags.string('state') });
@@ -45,7 +50,7 @@ export const workspaceSelect: Command = {
   name: 'workspace select',
   summary: 'Select a workspace',
   usage: 'NAME',
-  flags: { 'or-create': { kind: 'boolean', help: 'Create the workspace if it does not exist.' } },
+  flags: { 'or-create': { kind: 'boolean', help: 'Create the workspace if it does not exist.' }, ...BACKEND_FLAGS },
   async run({ project, flags, args, print }) {
     const name = args[0]!;
     const result = await project.selectWorkspace(name, { orCreate: flags.boolean('or-create') });
@@ -61,6 +66,7 @@ export const workspaceDelete: Command = {
   flags: {
     ...LOCK_FLAGS,
     force: { kind: 'boolean', help: 'Delete it even if it tracks objects. They go on existing.' },
+    ...BACKEND_FLAGS,
   },
   async run(invocation) {
     const { project, flags, args, print } = invocation;

@@ -76,3 +76,17 @@ test('a reset ends one call, and a lost connection all of them', async (t) => {
   assert.ok((await waiting).cause);
   assert.ok((await request(Buffer.of(1))).cause);
 });
+
+test('a server that is leaving still answers the open call, and a new one fails rather than waits', async (t) => {
+  let finish: () => void;
+  const request = await clientOf(t, (stream, { ':path': path }) => {
+    if (path === '/slow') return void (finish = () => echo(stream));
+    stream.session.goaway();
+    stream.session.ping(() => echo(stream));
+  });
+  const slow = request(Buffer.of(7), '/slow');
+  await request(Buffer.of(1));
+  assert.match((await request(Buffer.of(1))).cause, /shutting down/);
+  finish();
+  assert.deepEqual([...(await slow).body], [7]);
+});

@@ -56,6 +56,8 @@ export class Http2Client {
   #window = DEFAULT_WINDOW;
   #received = 0;
   #closed: string | undefined;
+  /** Why no new stream would be answered, although the open ones may still be. */
+  #leaving: string | undefined;
 
   constructor(socket: Socket) {
     this.#socket = socket;
@@ -80,7 +82,8 @@ export class Http2Client {
   }
 
   request(headers: Buffer, body: Buffer, listener: Listener): void {
-    if (this.#closed) listener.end(undefined, this.#closed);
+    const refusal = this.#closed ?? this.#leaving;
+    if (refusal) listener.end(undefined, refusal);
     else if (this.#streams.size >= this.#maxStreams) this.#queued.push([headers, body, listener]);
     else {
       const stream: Stream = { id: this.#nextId, listener, unsent: body, credit: 0, received: 0 };
@@ -161,8 +164,9 @@ export class Http2Client {
       this.#end(stream, undefined, `the call was reset with code ${payload.readUInt32BE()}`);
     else if (type === FRAME.goAway) {
       const last = payload.readUInt32BE() & 0x7fffffff;
-      for (const each of this.#streams.values())
-        if (each.id > last) this.#end(each, undefined, 'the other side is shutting down');
+      this.#leaving = 'the other side is shutting down';
+      for (const [, , listener] of this.#queued.splice(0)) listener.end(undefined, this.#leaving);
+      for (const each of this.#streams.values()) if (each.id > last) this.#end(each, undefined, this.#leaving);
     }
   }
 

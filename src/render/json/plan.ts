@@ -90,7 +90,7 @@ function priorObjects({ priorState, schemas }: Plan): InspectedObject[] {
   });
 }
 
-function scheduleJson({ steps, edges, decisions }: Schedule): Jsonable {
+function scheduleJson({ steps, edges, decisions, dataLosses = [] }: Schedule): Jsonable {
   return {
     steps: steps.map((step) =>
       step.action === 'join'
@@ -113,6 +113,7 @@ function scheduleJson({ steps, edges, decisions }: Schedule): Jsonable {
       reason,
       loses_data: losesData,
     })),
+    data_losses: dataLosses,
   };
 }
 

@@ -67,7 +67,10 @@ export function concernsOf({ changes, schedule }: Plan): Concern[] {
     new Map(schedule.decisions.filter(test).map((decision) => [decision.object, decision]));
   const replaced = decided(({ kind }) => kind === 'replace');
   const detached = decided(({ kind }) => kind === 'detach');
-  const emptied = decided(({ losesData }) => losesData);
+  const emptied = new Map([
+    ...(schedule.dataLosses ?? []).map((reason) => [reason.objects[0]!, reason] as const),
+    ...schedule.decisions.filter(({ losesData }) => losesData).map(({ object, reason }) => [object, reason] as const),
+  ]);
   const cause = (change: Change): string | undefined => replacementCause(change, replaced.get(change.id));
   const concern = (
     title: string,
@@ -82,7 +85,7 @@ export function concernsOf({ changes, schedule }: Plan): Concern[] {
     concern(
       'Loses its data',
       ({ id }) => emptied.has(id),
-      ({ id }) => emptied.get(id)!.reason.text,
+      ({ id }) => emptied.get(id)!.text,
     ),
     concern('Down for a while: destroyed, then created again', (c) => c.action === 'replace' && !c.createFirst, cause),
     concern(
