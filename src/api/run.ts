@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
 import type { ApplyResult } from '../apply/index.js';
 import type { StateHandle } from '../backend/index.js';
@@ -47,6 +48,8 @@ async function apply(context: Context, parts: RunParts, options: ApplyOptions): 
   const { plan, config, handle, supply, variables, workspace } = parts;
   const { parallelism, signal, urgentSignal } = { ...parts.options, ...options };
   const stopping = new AbortController();
+  // Each step that waits to retry listens to it.
+  setMaxListeners(0, stopping.signal);
   const engine = { ...engineOf(context, config, { parallelism, signal: stopping.signal }, supply), workspace };
   const { applyPlan } = await import('../apply/index.js');
   return withPlugins(engine, async (plugins) => {

@@ -80,9 +80,11 @@ test('a reset ends one call, and a lost connection all of them', async (t) => {
 test('a server that is leaving still answers the open call, and a new one fails rather than waits', async (t) => {
   let finish: () => void;
   const request = await clientOf(t, (stream, { ':path': path }) => {
-    if (path === '/slow') return void (finish = () => echo(stream));
-    stream.session.goaway();
-    stream.session.ping(() => echo(stream));
+    if (path === '/slow') finish = () => echo(stream);
+    else {
+      stream.session.goaway();
+      stream.session.ping(() => echo(stream));
+    }
   });
   const slow = request(Buffer.of(7), '/slow');
   await request(Buffer.of(1));
