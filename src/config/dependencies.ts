@@ -54,9 +54,9 @@ export function dependenciesOf(root: Config, resource: string): readonly string[
   return item ? resourcesBehind(item) : NONE;
 }
 
-/** The resources that have `create_before_destroy`, or that one with it depends on. */
-export function createdBeforeDestroy(root: Config): Set<string> {
-  const declaring = [...graphOf(root).values()].filter((item) => item.resource?.createBeforeDestroy);
+/** The resources that have `create_before_destroy`, or that one with it depends on. Only those `wanted` spread it. */
+export function createdBeforeDestroy(root: Config, wanted: (id: string) => boolean = () => true): Set<string> {
+  const declaring = [...graphOf(root).values()].filter((item) => item.resource?.createBeforeDestroy && wanted(item.id));
   return new Set([...withNeeds(declaring)].filter((item) => item.resource).map((item) => item.id));
 }
 

@@ -5,7 +5,6 @@ import { rangeAt } from '../lang/index.js';
 import type { PlanReply, ProviderObject } from '../provider/index.js';
 import { attributeAt, nullWriteOnly, planProblems, proposedNew } from '../schema/index.js';
 import {
-  applyMarks,
   EPHEMERAL,
   formatPath,
   getPath,
@@ -53,8 +52,9 @@ export async function validateBlock(site: Site, config: Value): Promise<void> {
   accept(await site.plugin.provider.validateResource(site.addr.mode, site.addr.type, config), site, config);
 }
 
-async function propose(site: Site, prior: ProviderObject, config: Value, marked: Value): Promise<PlanReply> {
+async function propose(site: Site, prior: ProviderObject, marked: Value): Promise<PlanReply> {
   const { block } = site.schema;
+  const config = unmarkDeep(marked);
   const request = {
     type: site.addr.type,
     prior,
@@ -64,9 +64,7 @@ async function propose(site: Site, prior: ProviderObject, config: Value, marked:
   };
   const reply = accept(await site.plugin.provider.plan(request), site, marked);
   if (reply.value.kind !== 'object') blameProvider(site, 'Provider produced invalid plan', ['it planned no object']);
-  const problems = reply.legacy
-    ? []
-    : planProblems(block, prior.value, applyMarks(config, markedPaths(marked)), reply.value);
+  const problems = reply.legacy ? [] : planProblems(block, prior.value, marked, reply.value);
   if (problems.length > 0) blameProvider(site, 'Provider produced invalid plan', problems);
   return { ...reply, value: nullWriteOnly(block, reply.value) };
 }
@@ -95,21 +93,22 @@ export async function diff(
 ): Promise<Diff> {
   const { block } = site.schema;
   if (!derived) await validateBlock(site, marked);
-  const config = unmarkDeep(marked);
+  // An ignored value keeps its sensitivity too, or an old secret would show.
+  const kept = ignoreChanges(block, marked, markedPrior.value, ignored);
   const prior = { ...markedPrior, value: unmarkDeep(markedPrior.value) };
   const finish = (action: Diff['action'], reply: ProviderObject, replacePaths: Path[] = []): Diff => {
-    const value = markSensitive(block, reply.value, sensitiveIn(marked));
+    const value = markSensitive(block, reply.value, sensitiveIn(action === 'replace' ? marked : kept));
     return { action, planned: { value, private: reply.private, identity: reply.identity }, replacePaths };
   };
 
-  const reply = await propose(site, prior, ignoreChanges(block, config, prior.value, ignored), marked);
+  const reply = await propose(site, prior, kept);
   if (prior.value.kind === 'null') return finish('create', reply);
   const planned = reply.legacy ? ignoreInPlanned(reply.value, prior.value, ignored) : reply.value;
   const replacePaths = changedPaths(site, reply.requiresReplace, prior.value, planned);
   if (replace || replacePaths.length > 0) {
     return finish(
       'replace',
-      await propose(site, { ...noObject(site.schema), private: reply.private }, config, marked),
+      await propose(site, { ...noObject(site.schema), private: reply.private }, marked),
       replacePaths,
     );
   }

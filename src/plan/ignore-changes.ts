@@ -1,13 +1,15 @@
 import { type BlockSchema, configFromState } from '../schema/index.js';
-import { getPath, mapValue, type Path, setPath, type Value } from '../value/index.js';
+import { getPath, mapValue, type Path, setPath, type Value, withMarks } from '../value/index.js';
 
 function restoreKey(config: Value, prior: Value, key: string): Value {
   if (config.kind === 'unknown' || config.type.kind !== 'map') return config;
   const entries = new Map(config.kind === 'map' ? config.entries : []);
-  const earlier = prior.kind === 'map' ? prior.entries.get(key) : undefined;
+  const earlier = prior.kind === 'map' ? getPath(prior, [{ key }]) : undefined;
   if (earlier) entries.set(key, earlier);
   else entries.delete(key);
-  return config.kind === 'null' && entries.size === 0 ? config : mapValue(entries, config.type.element);
+  return config.kind === 'null' && entries.size === 0
+    ? config
+    : withMarks(mapValue(entries, config.type.element), config.marks);
 }
 
 /** As in the peers, a dot leads only into an object, and brackets only into anything else: `tags.Name` ignores nothing. */
@@ -33,7 +35,7 @@ function restore(config: Value, prior: Value, path: Path): Value {
   return setPath(config, place, configured.type.kind === 'map' ? restoreKey(configured, earlier, key) : earlier);
 }
 
-/** The configuration, with the prior value wherever changes are ignored. Both are unmarked. */
+/** The configuration, with the prior value wherever changes are ignored. */
 export function ignoreChanges(
   block: BlockSchema,
   config: Value,

@@ -1,6 +1,5 @@
 // Applies `moved` blocks to the state, before anything is planned.
 import {
-  formatConfigModule,
   formatConfigResource,
   formatInstance,
   formatName,
@@ -113,14 +112,8 @@ function impliedMove(root: Config, addr: InstanceAddr, mentioned: ReadonlySet<st
 export function applyMoves(root: Config, original: State): Moves {
   const statements = statementsOf(root);
   const mentioned = new Set(
-    statements.flatMap(({ config, from, to, whole }) =>
-      whole
-        ? []
-        : [from, to].flatMap((end) =>
-            end.kind === 'resource'
-              ? [within(config.address, within(formatConfigModule(end.module), formatName(end)))]
-              : [],
-          ),
+    statements.flatMap(({ config, from, to }) =>
+      [from, to].flatMap((end) => (end.kind === 'resource' ? [within(config.address, formatConfigResource(end))] : [])),
     ),
   );
   const state = copyState(original);

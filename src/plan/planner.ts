@@ -51,7 +51,10 @@ function startPlanning(engine: Engine<PlanEvent>, plugins: Plugins, request: Pla
         return action();
       }),
     storedKeys: keysByResource(moves.state),
-    createdBeforeDestroy: createdBeforeDestroy(engine.config),
+    createdBeforeDestroy: createdBeforeDestroy(
+      engine.config,
+      request.mode === 'normal' ? select(engine.config, request).wants : undefined,
+    ),
     loads: new Remembered(),
     diffs: new Remembered(),
     reads: new Remembered(),

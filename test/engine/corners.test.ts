@@ -83,6 +83,28 @@ test('ignore_changes tells maps from objects, and takes a quoted path', async (t
   for (const [name, , , expected] of cases) assert.deepEqual(objects(name)[0].attributes.input.value, expected, name);
 });
 
+test('an ignored value stays as sensitive as it was', async (t) => {
+  const { apply, actions, write } = project(t, {
+    'main.tf': data('secret', 'input = sensitive("old")') + data('open', 'input = "old"'),
+  });
+  await apply();
+  const ignoring = '\nlifecycle { ignore_changes = [input] }';
+  write({
+    'main.tf': data('secret', `input = "new"${ignoring}`) + data('open', `input = sensitive("new")${ignoring}`),
+  });
+  assert.deepEqual(await actions(), {});
+});
+
+test('create_before_destroy does not spread from a resource that targeting leaves out', async (t) => {
+  const { apply, plan } = project(t, {
+    'main.tf': data('a') + data('b', 'input = terraform_data.a.id\nlifecycle { create_before_destroy = true }'),
+  });
+  await apply();
+  const replace = ['terraform_data.a'];
+  assert.equal((await plan({ replace })).changes[0].createFirst, true);
+  assert.equal((await plan({ replace, targets: replace })).changes[0].createFirst, false);
+});
+
 test('the instances of a module are a list or a map if no output lacks a type', async (t) => {
   const { apply, state } = project(t, {
     'main.tf': [
@@ -101,7 +123,7 @@ test('the instances of a module are a list or a map if no output lacks a type', 
   );
 });
 
-test('a block that is renamed and given a count at once needs the key in its moved block', async (t) => {
+test('a new count implies no move for a resource that a moved block names', async (t) => {
   const { apply, actions, write } = project(t, { 'main.tf': data('a') });
   const renamed = (to) => ({ 'main.tf': `${data('b', 'count = 1')}moved {\nfrom = terraform_data.a\nto = ${to}\n}` });
   await apply();
@@ -109,6 +131,8 @@ test('a block that is renamed and given a count at once needs the key in its mov
   assert.deepEqual(await actions(), { 'terraform_data.b': 'delete', 'terraform_data.b[0]': 'create' });
   write(renamed('terraform_data.b[0]'));
   assert.deepEqual(await actions(), {});
+  write({ 'main.tf': `${data('a', 'count = 1')}moved {\nfrom = terraform_data.older\nto = terraform_data.a\n}` });
+  assert.deepEqual(await actions(), { 'terraform_data.a': 'delete', 'terraform_data.a[0]': 'create' });
 });
 
 test('a read in a check that fails while planning is tried again in the apply', async (t) => {
