@@ -1,6 +1,6 @@
 // The provider call that changes an object: journalled, and repeated while a `settle` rule says so.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Diagnostic, hasErrors } from '../diag/index.js';
+import { type Diagnostic, hasErrors, warning } from '../diag/index.js';
 import type { Retry } from '../order/index.js';
 import { diagnosticsIn, type Site } from '../plan/index.js';
 import type { ApplyRequest, ObjectReply } from '../provider/index.js';
@@ -33,6 +33,16 @@ async function matchingRetry(
   );
 }
 
+/** The intent stays open, so later runs name it too. But whoever reads this run may be about to retry unattended. */
+function unanswered({ step, object, log }: Task, caught: unknown): never {
+  if (step.action === 'create') {
+    const detail =
+      'Its provider gave no usable answer. Look for the object before you apply again, and delete or import it.';
+    log.warn(warning(`${object.address} may exist, although the state does not have it`, detail));
+  }
+  throw caught;
+}
+
 export async function callProvider(
   task: Task,
   site: Site,
@@ -45,7 +55,9 @@ export async function callProvider(
   await recorder.begin(intent);
   const start = performance.now();
   for (let attempt = 1; ; attempt++) {
-    const reply = await site.plugin.provider.apply({ ...request, type: site.addr.type, meta: site.meta, progress });
+    const reply = await site.plugin.provider
+      .apply({ ...request, type: site.addr.type, meta: site.meta, progress })
+      .catch((caught) => unanswered(task, caught));
     const diagnostics = diagnosticsIn(reply, site, request.config, request.prior);
     for (const diagnostic of diagnostics) if (diagnostic.severity === 'warning') log.warn(diagnostic);
     const called = { reply, intent, errors: diagnostics.filter(({ severity }) => severity === 'error') };

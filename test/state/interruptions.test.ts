@@ -112,6 +112,7 @@ test('a provider that crashes leaves what finished saved, and its call named', n
   const children = execFileSync('pgrep', ['-P', String(job.child.pid)], { encoding: 'utf8' });
   for (const pid of children.trim().split('\n')) process.kill(Number(pid), 'SIGKILL');
   assert.equal((await job.done).status, 1);
+  assert.match(job.stdout, /time_sleep.b may exist, although the state does not have it/);
   assert.match(read(STATE), /time_static/);
   assert.match((await ordo('plan')).stdout, /The create of time_sleep.b was interrupted/);
 });
