@@ -52,7 +52,7 @@ export interface Command {
   readonly summary: string;
   /** The arguments, such as `SOURCE DESTINATION` or `[ADDRESS...]`. Their number is checked against it. */
   readonly usage?: string;
-  /** `-no-color` and `-help` need not be listed. */
+  /** `-help`, `-no-color` and the other flags for display need not be listed. */
   readonly flags?: Readonly<Record<string, Flag>>;
   /** Standard output is for a program to read, so warnings go to standard error and progress is not shown. */
   readonly printsData?: boolean;

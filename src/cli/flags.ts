@@ -8,10 +8,18 @@ interface Use {
   readonly value: string;
 }
 
-const NO_COLOR: Flag = { kind: 'boolean', help: 'Print without colour.' };
+/** Every command takes these. */
+const DISPLAY_FLAGS: Readonly<Record<string, Flag>> = {
+  'no-color': { kind: 'boolean', help: 'Print without colour.' },
+  'compact-warnings': { kind: 'boolean', help: 'Show only the titles of warnings.' },
+  'consolidate-warnings': {
+    kind: 'boolean',
+    help: 'With -consolidate-warnings=false, repeat a warning for each place.',
+  },
+};
 
 export function flagsOf(command: Command): ReadonlyMap<string, Flag> {
-  return new Map(Object.entries({ ...command.flags, 'no-color': NO_COLOR }));
+  return new Map(Object.entries({ ...command.flags, ...DISPLAY_FLAGS }));
 }
 
 function parseBoolean(name: string, text: string): boolean {

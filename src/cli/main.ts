@@ -49,6 +49,7 @@ async function invoke(command: Command, request: Request, output: Output): Promi
           noColor,
           printsData,
           concise: flags.boolean('concise'),
+          everyWarning: !flags.boolean('consolidate-warnings', true),
           compactWarnings: flags.boolean('compact-warnings'),
         });
   const log = openLog(output);

@@ -47,7 +47,6 @@ export const RUN_FLAGS: Record<string, Flag> = {
   ...INPUT_FLAGS,
   ...LOCK_FLAGS,
   parallelism: { kind: 'string', value: 'N', help: 'How many operations may run at once. The default is 10.' },
-  'compact-warnings': { kind: 'boolean', help: 'Show only the titles of warnings.' },
   concise: { kind: 'boolean', help: 'Show no progress.' },
   ...STATE_FLAGS,
 };

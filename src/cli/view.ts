@@ -24,9 +24,11 @@ export interface ViewOptions {
   readonly printsData?: boolean;
   readonly concise?: boolean;
   readonly compactWarnings?: boolean;
+  readonly everyWarning?: boolean;
 }
 
-export function textView(output: Output, { noColor, printsData, concise, compactWarnings }: ViewOptions): View {
+export function textView(output: Output, options: ViewOptions): View {
+  const { noColor, printsData, concise, compactWarnings, everyWarning } = options;
   const [say, stream] = printsData ? [output.err, process.stderr] : [output.out, process.stdout];
   const style = styleFor(stream, noColor);
   const live = !printsData && isTerminal(process.stdout) && !process.env.TF_IN_AUTOMATION;
@@ -40,7 +42,7 @@ export function textView(output: Output, { noColor, printsData, concise, compact
 
   function report(diagnostics: readonly Diagnostic[]): void {
     const all = consolidate(diagnostics);
-    const warnings = all.filter((each) => each.severity === 'warning');
+    const warnings = (everyWarning ? diagnostics : all).filter((each) => each.severity === 'warning');
     const errors = all.filter((each) => each.severity === 'error');
     if (compactWarnings && warnings.length > 0 && errors.length === 0)
       say(`${renderCompactWarnings(warnings, style)}\n`);

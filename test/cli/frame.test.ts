@@ -28,6 +28,8 @@ describe('the command line', { concurrency: 2 }, () => {
     const { ordo } = folder(t, { ...ONE, junk: 'junk' });
     for (const [line, message] of [
       ['plam', /Did you mean "plan"/],
+      ['show -state -plan=junk', /only one of/],
+      ['show -compact-warnings -consolidate-warnings=false -plan=junk', /not a saved plan/],
       ['state lst', /Did you mean "list"/],
       ['login', /"login" is not supported/],
       ['-chdir=nowhere plan', /is no folder/],

@@ -48,14 +48,18 @@ export const show: Command = {
     json: { kind: 'boolean', help: "Print in Terraform's JSON format, sensitive values included." },
     html: { kind: 'boolean', help: 'Print a plan as one self-contained page, with its schedule as a graph.' },
     markdown: { kind: 'boolean', help: 'Print a summary of a plan, for a pull request.' },
+    state: { kind: 'boolean', help: 'Show the state. This is the default.' },
+    plan: { kind: 'string', value: 'FILE', help: 'Show this saved plan.' },
     ...BACKEND_FLAGS,
   },
   async run(invocation) {
     const { args, flags, project, print } = invocation;
     const [format, other] = FORMATS.filter((name) => flags.boolean(name));
     if (other) fail('Too many formats', `Give -${format} or -${other}, not both.`);
-    const [path] = args;
-    const isPlan = path !== undefined && !isStateFile(resolve(project.dir, path));
+    const [path, another] = [...flags.list('plan'), ...args];
+    if (another || (path && flags.boolean('state')))
+      fail('Too much to show', 'Give only one of -state, -plan and FILE.');
+    const isPlan = path !== undefined && (args.length === 0 || !isStateFile(resolve(project.dir, path)));
     print(await (isPlan ? planText(invocation, path, format) : stateText(invocation, path, format)));
     return 0;
   },
