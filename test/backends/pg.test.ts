@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
+import { chownSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
-import { until } from '../support/folder.js';
+import { folder, until } from '../support/folder.js';
 import { needsLab } from '../support/lab.js';
+import { certificate } from './network.js';
 import { startPg } from './servers.js';
 import { APPLY, checkout, failure, initialised } from './support.js';
 
@@ -43,5 +46,30 @@ describe('pg', needsLab(), () => {
     assert.match(await failure(init({ env: { PGSSLMODE: '' } })), /does not offer TLS/);
     await init({ env: { PGSSLMODE: 'prefer' } });
     assert.match(await failure(init({ settings: { skip_table_creation: true } })), /does not exist/);
+  });
+
+  test('over TLS, with a password from the string or from the password file', async (t) => {
+    const [{ key, cert, path }, data] = [certificate(), pg.sql('SHOW data_directory')];
+    const rules = 'hostssl all team all scram-sha-256\nhost all postgres all trust\n';
+    const { uid, gid } = statSync(data);
+    for (const [name, text] of Object.entries({ 'server.key': key, 'server.crt': cert, 'pg_hba.conf': rules })) {
+      writeFileSync(join(data, name), text, { mode: 0o600 });
+      chownSync(join(data, name), uid, gid);
+    }
+    pg.sql("CREATE ROLE team LOGIN PASSWORD 'p@ss'");
+    pg.sql('ALTER SYSTEM SET ssl = on');
+    pg.sql('SELECT pg_reload_conf()');
+    await until(() => pg.sql('SHOW ssl') === 'on');
+    const init = (more, env = {}) => {
+      const settings = { conn_str: `user=team dbname=postgres ${more}` };
+      return checkout(t, pg, 'secure', { settings, env: { PGSSLMODE: '', ...env } }).api.init();
+    };
+    assert.match(await failure(init('password=wrong')), /password authentication failed/);
+    assert.match(await failure(init('password=p@ss sslmode=verify-full')), /self-signed/);
+    await init('password=p@ss sslmode=verify-full', { SSL_CERT_FILE: path });
+    await init(`password=p@ss sslmode=verify-ca sslrootcert=${path}`);
+    const { dir } = folder(t);
+    writeFileSync(join(dir, '.pgpass'), '*:*:*:team:p@ss\n', { mode: 0o600 });
+    await init('', { HOME: dir });
   });
 });
