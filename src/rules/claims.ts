@@ -47,7 +47,8 @@ export function whyNotBoth(subject: Subject, claims: readonly ClaimRule[]): stri
     const old = claimedKeys(rule, subject, subject.before);
     const next = claimedKeys(rule, subject, plannedOf(subject));
     const clash = next.find((key) => old.some((other) => !surelyDiffer(subject, other, key)));
-    if (clash) return `the new one ${clash.parts.every((part) => part.known) ? 'has' : 'may have'} the same key under ${rule.name}`;
+    if (clash)
+      return `the new one ${clash.parts.every((part) => part.known) ? 'has' : 'may have'} the same key under ${rule.name}`;
     proven ||= old.length > 0 || next.length > 0;
   }
   return proven ? undefined : `no claim says what makes ${subject.addr.type} objects unique`;

@@ -51,7 +51,11 @@ export function createNamespace(
       resolve(variable) {
         if (Object.hasOwn(names, variable.name)) return { value: names[variable.name]!, used: 0 };
         if (variable.name === 'local') return { value: local(variable), used: 1 };
-        return fail('Unknown variable', `Only constants and locals can be used here, not "${variable.name}".`, variable.range);
+        return fail(
+          'Unknown variable',
+          `Only constants and locals can be used here, not "${variable.name}".`,
+          variable.range,
+        );
       },
       function: (name) => (linked && isLinkFunction(name) ? linkFunction(name, linked) : functions.get(name)),
       functionNames: () => functions.names(),

@@ -18,7 +18,8 @@ function merge(after: Value, config: Value | undefined, id: string): Value {
   if (after.kind === 'unknown') return { ...after, waits: id };
   return mapChildren(after, (child, key) => {
     if (config?.kind === 'unknown') return child;
-    const part = config && 'entries' in config ? config.entries.get(String(key)) : config && childrenOf(config)[Number(key)];
+    const part =
+      config && 'entries' in config ? config.entries.get(String(key)) : config && childrenOf(config)[Number(key)];
     return merge(child, part, id);
   });
 }

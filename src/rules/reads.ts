@@ -37,7 +37,8 @@ function follow(chain: Chain, accesses: readonly Access[]): Chain {
 }
 
 function chainOf(expr: Expr): Chain | undefined {
-  if (expr.kind === 'variable') return follow({ root: expr.name, names: [], plain: true, ended: false, keys: [] }, expr.steps);
+  if (expr.kind === 'variable')
+    return follow({ root: expr.name, names: [], plain: true, ended: false, keys: [] }, expr.steps);
   if (expr.kind !== 'traversal' && expr.kind !== 'splat' && expr.kind !== 'index') return undefined;
   const chain = chainOf(expr.source);
   if (expr.kind === 'index') return chain && follow(chain, [{ kind: 'computed', key: expr.key, range: expr.range }]);
@@ -50,7 +51,8 @@ export function isPlainPath(expr: Expr): boolean {
 
 function collect(expr: Expr, tentative: boolean, bound: readonly string[], into: Read[]): Read[] {
   const chain = chainOf(expr);
-  if (chain && !bound.includes(chain.root)) into.push({ root: chain.root, names: chain.names, range: expr.range, tentative });
+  if (chain && !bound.includes(chain.root))
+    into.push({ root: chain.root, names: chain.names, range: expr.range, tentative });
   const guarded = tentative || (expr.kind === 'call' && (expr.name === 'try' || expr.name === 'can'));
   for (const child of chain?.keys ?? childrenOf(expr)) {
     const binds = expr.kind === 'for' && child !== expr.collection;

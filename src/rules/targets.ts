@@ -27,7 +27,8 @@ export function indexTargets(rule: LinkRule, population: Population): TargetInde
         const token = tokenOf(key);
         if (token === undefined) continue;
         const bucket = byToken.get(token) ?? byToken.set(token, []).get(token)!;
-        if (bucket.at(-1)?.value !== value || bucket.at(-1)?.subject !== subject) bucket.push({ subject, sides, value, key });
+        if (bucket.at(-1)?.value !== value || bucket.at(-1)?.subject !== subject)
+          bucket.push({ subject, sides, value, key });
       }
     }
   }
