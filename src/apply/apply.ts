@@ -1,5 +1,5 @@
 import { createdBeforeDestroy } from '../config/index.js';
-import { type Diagnostic, diagnosticsOf, distinct, hasErrors, warning } from '../diag/index.js';
+import { type Diagnostic, diagnosticsOf, distinct, error, hasErrors, warning } from '../diag/index.js';
 import { CheckLog } from '../eval/index.js';
 import type { Step } from '../order/index.js';
 import { type Engine, Ephemerals, nameOf, type Plan, type Plugins, rulesOf, settingOf } from '../plan/index.js';
@@ -145,6 +145,10 @@ export async function applyPlan(
         }),
     });
     if (crashes.length > 0) throw crashes[0];
+    if (errors.length === 0 && !signal?.aborted && outcomes.includes('not-started'))
+      errors.push(
+        error('Some steps never started', 'They wait for each other. This is a bug in ordo; please report it.'),
+      );
     errors.push(...(await finish(session, outcomes)));
     await engine.inspect?.(session.values.root);
   } finally {

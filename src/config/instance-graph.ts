@@ -34,16 +34,16 @@ function enter(place: Place, name: string, key: InstanceKey): Place {
 
 /** The instances of the needed item's module that matter to an item in `from`. */
 function placesOf({ item, key }: Need, from: Place): Place[] {
-  const depth = item.config.path.length;
-  if (depth > from.path.length) {
-    const name = item.config.path[depth - 1]!;
-    const known = from.children.get(name);
-    // A module without resources still passes references through.
-    return key === undefined && known ? [...known.values()] : [enter(from, name, key)];
-  }
-  let place = from;
-  while (place.path.length > depth) place = place.parent!;
-  return [place];
+  const { path } = item.config;
+  // A module's input may be the output of a module beside it, so the way can lead up and then down.
+  const outer = item.kind === 'output' ? path.slice(0, -1) : path;
+  let shared = from;
+  while (!shared.path.every(({ name }, i) => name === outer[i])) shared = shared.parent!;
+  const name = path[shared.path.length];
+  if (name === undefined) return [shared];
+  const known = shared.children.get(name);
+  // A module without resources still passes references through.
+  return key === undefined && known ? [...known.values()] : [enter(shared, name, key)];
 }
 
 /**

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { needsLab } from '../support/lab.js';
+import { assertOrder } from '../support/peer.js';
 import { project } from '../support/project.js';
 
 const data = (name, body = '') => `resource "terraform_data" "${name}" {\n${body}\n}\n`;
@@ -33,6 +34,21 @@ test('depends_on defers a read through locals and variables, but only as far as 
     'data.terraform_remote_state.whole_call': 'read',
     'module.given.data.terraform_remote_state.d': 'read',
   });
+});
+
+test('a known value from the module beside it still orders the steps', async (t) => {
+  const { ordo } = project(t, {
+    'main.tf': [
+      call('first', 'm', 'given = 0\nmade = 1'),
+      call('second', 'm', 'given = module.first.passed\nmade = 1\ncount = 1'),
+      call('absent', 'm', 'given = module.second[0].passed\nmade = 0'),
+      call('last', 'm', 'given = module.absent.passed\nmade = 1'),
+    ].join(''),
+    'm/main.tf': `variable "given" {}\nvariable "made" {}\n${data('r', 'count = var.made\ninput = var.given')}
+      output "passed" { value = try(terraform_data.r[0].input, 0) }`,
+  });
+  const { stdout } = await ordo('apply', '-auto-approve');
+  assertOrder(stdout, ...['first', 'second[0]', 'last'].map((name) => `create module.${name}.terraform_data.r[0]`));
 });
 
 test('a resource may depend on one output of a module that also depends on it', async (t) => {
