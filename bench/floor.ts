@@ -2,9 +2,9 @@
 import { withState } from '../src/api/backend.js';
 import { configOf } from '../src/api/config.js';
 import { contextOf } from '../src/api/context.js';
-import { engineOf, providerSupply, withPlugins } from '../src/api/plugins.js';
+import { engineOf, providerSupply } from '../src/api/plugins.js';
 import { applyPlan } from '../src/apply/index.js';
-import { createPlan, validate } from '../src/plan/index.js';
+import { createPlan, validate, withPlugins } from '../src/plan/index.js';
 import { limitTo } from '../src/plan/limit.js';
 import { copyState, putInstance } from '../src/state/index.js';
 

@@ -1,11 +1,13 @@
 #!/usr/bin/env node
 import { loadBundle } from './bundle.js';
+import { tuneForPlanning } from './tuning.js';
 
 /** Set by the build: the file that holds `main.ts` and all that it imports, named after its content. */
 declare const MAIN_BUNDLE: string;
 
 const argv = process.argv.slice(2);
 const use = argv.find((word) => word === 'plan' || word === 'apply') ?? 'other';
+if (use !== 'other') tuneForPlanning();
 const { exports, keepCompiled } = loadBundle<typeof import('./main.js')>(new URL(MAIN_BUNDLE, import.meta.url), use);
 exports.main(argv).then((code) => {
   if (code !== 1) keepCompiled();
