@@ -51,7 +51,8 @@ async function apply(context: Context, parts: RunParts, options: ApplyOptions): 
   // Each step that waits to retry listens to it.
   setMaxListeners(0, stopping.signal);
   const engine = { ...engineOf(context, config, { parallelism, signal: stopping.signal }, supply), workspace };
-  const { applyPlan } = await import('../apply/index.js');
+  const { applyPlan, checkStorable } = await import('../apply/index.js');
+  checkStorable(config, plan);
   return withPlugins(engine, async (plugins) => {
     plugins.warm(new Set(plan.changes.flatMap(({ action, provider }) => (action === 'no-op' ? [] : provider.source))));
     const recorder = await handle.record(plan.priorState);
