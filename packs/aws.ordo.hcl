@@ -107,6 +107,11 @@ claim "security_group_name" {
   key    = [self.vpc_id, lower(self.name)]
 }
 
+# Reserved for documentation (RFC 5737), so a rule that waits on one of them lets nobody in.
+locals {
+  unrouted_addresses = [for host in range(1, 255) : "192.0.2.${host}/32"]
+}
+
 claim "security_group_rule" {
   reason = "A security group rejects a rule that it already has."
   source = "https://github.com/hashicorp/terraform-provider-aws/issues/6276"
@@ -119,6 +124,7 @@ claim "security_group_rule" {
   source = "https://github.com/hashicorp/terraform-provider-aws/issues/6276"
   type   = aws_vpc_security_group_ingress_rule
   key    = [self.security_group_id, "ingress", self.ip_protocol, self.from_port, self.to_port, self.cidr_ipv4]
+  spare { cidr_ipv4 = local.unrouted_addresses }
 }
 
 claim "security_group_rule" {
@@ -126,6 +132,7 @@ claim "security_group_rule" {
   source = "https://github.com/hashicorp/terraform-provider-aws/issues/6276"
   type   = aws_vpc_security_group_egress_rule
   key    = [self.security_group_id, "egress", self.ip_protocol, self.from_port, self.to_port, self.cidr_ipv4]
+  spare { cidr_ipv4 = local.unrouted_addresses }
 }
 
 link "subnet_users" {
@@ -1171,6 +1178,15 @@ link "objects_in_bucket" {
   contained = true
 }
 
+link "bucket_not_empty" {
+  reason = "Without force_destroy, a bucket cannot be deleted while it has objects."
+  source = "https://github.com/terraform-google-modules/terraform-google-cloud-storage/issues/430"
+  from   = [aws_s3_bucket_object.bucket, aws_s3_object.bucket, aws_s3_object_copy.bucket]
+  to     = [aws_s3_bucket.bucket, aws_s3_bucket.id]
+  where  = to.force_destroy != true
+  holds { release = ["update"] }
+}
+
 claim "one_change_per_bucket" {
   reason = "A bucket takes one change of its settings at a time."
   source = "https://github.com/hashicorp/terraform-provider-aws/issues/33552"
@@ -1482,4 +1498,233 @@ claim "kms_alias_name" {
   source = "https://github.com/hashicorp/terraform-provider-aws/issues/12198"
   type   = aws_kms_alias
   key    = [self.name]
+}
+
+# ---- Objects that move to another address ----
+
+# A renamed block is a create and a delete of one name. Run together, the create fails, or adopts what the delete then
+# removes. These claims only order the two, since sharing such a name can be harmless.
+
+claim "bucket_name" {
+  reason = "One bucket at a time has a name."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_s3_bucket
+  key    = [self.bucket]
+  refuse = false
+}
+
+claim "queue_name" {
+  reason = "One queue at a time has a name."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_sqs_queue
+  key    = [self.name]
+  refuse = false
+}
+
+claim "topic_name" {
+  reason = "One topic at a time has a name."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_sns_topic
+  key    = [self.name]
+  refuse = false
+}
+
+claim "log_group_name" {
+  reason = "One log group at a time has a name."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_cloudwatch_log_group
+  key    = [self.name]
+  refuse = false
+}
+
+claim "alarm_name" {
+  reason = "One alarm at a time has a name."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_cloudwatch_metric_alarm
+  key    = [self.alarm_name]
+  refuse = false
+}
+
+claim "event_rule_name" {
+  reason = "One event rule at a time has a name."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_cloudwatch_event_rule
+  key    = [self.event_bus_name, self.name]
+  refuse = false
+}
+
+claim "parameter_name" {
+  reason = "One parameter at a time has a name."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_ssm_parameter
+  key    = [self.name]
+  refuse = false
+}
+
+claim "table_name" {
+  reason = "One table at a time has a name."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_dynamodb_table
+  key    = [self.name]
+  refuse = false
+}
+
+claim "function_name" {
+  reason = "One function at a time has a name."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_lambda_function
+  key    = [self.function_name]
+  refuse = false
+}
+
+claim "repository_name" {
+  reason = "One repository at a time has a name."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_ecr_repository
+  key    = [self.name]
+  refuse = false
+}
+
+claim "ecs_cluster_name" {
+  reason = "One ECS cluster at a time has a name."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_ecs_cluster
+  key    = [self.name]
+  refuse = false
+}
+
+claim "key_pair_name" {
+  reason = "One key pair at a time has a name."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_key_pair
+  key    = [self.key_name]
+  refuse = false
+}
+
+claim "object_key" {
+  reason = "An object with the same key overwrites the old one, which a later delete would remove."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = [aws_s3_bucket_object, aws_s3_object]
+  key    = [self.bucket, self.key]
+  refuse = false
+}
+
+claim "queue_policy" {
+  reason = "A queue has one policy, so deleting the old one last would delete the new one."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_sqs_queue_policy
+  key    = [self.queue_url]
+  refuse = false
+}
+
+claim "topic_policy" {
+  reason = "A topic has one policy, so deleting the old one last would delete the new one."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_sns_topic_policy
+  key    = [self.arn]
+  refuse = false
+}
+
+claim "subscription" {
+  reason = "Subscribing again returns the old subscription, which a later delete would remove."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_sns_topic_subscription
+  key    = [self.topic_arn, self.protocol, self.endpoint]
+  refuse = false
+}
+
+claim "user_inline_policy" {
+  reason = "A policy with the same name overwrites the old one, which a later delete would remove."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_iam_user_policy
+  key    = [self.user, self.name]
+  refuse = false
+}
+
+claim "group_inline_policy" {
+  reason = "A policy with the same name overwrites the old one, which a later delete would remove."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_iam_group_policy
+  key    = [self.group, self.name]
+  refuse = false
+}
+
+claim "bucket_cors" {
+  reason = "A bucket has one such setting, so deleting the old one last would delete the new one."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_s3_bucket_cors_configuration
+  key    = [self.bucket]
+  refuse = false
+}
+
+claim "bucket_encryption" {
+  reason = "A bucket has one such setting, so deleting the old one last would delete the new one."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_s3_bucket_server_side_encryption_configuration
+  key    = [self.bucket]
+  refuse = false
+}
+
+claim "bucket_lifecycle" {
+  reason = "A bucket has one such setting, so deleting the old one last would delete the new one."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_s3_bucket_lifecycle_configuration
+  key    = [self.bucket]
+  refuse = false
+}
+
+claim "bucket_logging" {
+  reason = "A bucket has one such setting, so deleting the old one last would delete the new one."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_s3_bucket_logging
+  key    = [self.bucket]
+  refuse = false
+}
+
+claim "bucket_notification" {
+  reason = "A bucket has one such setting, so deleting the old one last would delete the new one."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_s3_bucket_notification
+  key    = [self.bucket]
+  refuse = false
+}
+
+claim "bucket_ownership" {
+  reason = "A bucket has one such setting, so deleting the old one last would delete the new one."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_s3_bucket_ownership_controls
+  key    = [self.bucket]
+  refuse = false
+}
+
+claim "bucket_public_access" {
+  reason = "A bucket has one such setting, so deleting the old one last would delete the new one."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_s3_bucket_public_access_block
+  key    = [self.bucket]
+  refuse = false
+}
+
+claim "bucket_replication" {
+  reason = "A bucket has one such setting, so deleting the old one last would delete the new one."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_s3_bucket_replication_configuration
+  key    = [self.bucket]
+  refuse = false
+}
+
+claim "bucket_versioning" {
+  reason = "A bucket has one such setting, so deleting the old one last would delete the new one."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_s3_bucket_versioning
+  key    = [self.bucket]
+  refuse = false
+}
+
+claim "bucket_website" {
+  reason = "A bucket has one such setting, so deleting the old one last would delete the new one."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = aws_s3_bucket_website_configuration
+  key    = [self.bucket]
+  refuse = false
 }

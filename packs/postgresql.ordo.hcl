@@ -111,6 +111,66 @@ link "schema_functions" {
   holds { release = ["replace"] }
 }
 
+link "schema_extensions" {
+  reason = "A schema cannot be dropped while it has extensions."
+  source = "https://github.com/cyrilgdn/terraform-provider-postgresql/issues/435"
+  from   = postgresql_extension.schema
+  to     = postgresql_schema.name
+  where  = from.database == to.database && to.drop_cascade != true && from.drop_cascade != true
+  holds { release = ["replace"] }
+}
+
+# Never replaced: with drop_cascade, that would drop the columns and indexes that use the extension.
+link "schema_cascading_extensions" {
+  reason = "A schema cannot be dropped while it has extensions."
+  source = "https://github.com/cyrilgdn/terraform-provider-postgresql/issues/435"
+  from   = postgresql_extension.schema
+  to     = postgresql_schema.name
+  where  = from.database == to.database && to.drop_cascade != true && from.drop_cascade == true
+  holds { release = ["update"] }
+}
+
+# The database is not in these keys: where it is left to the provider, a plan does not know it.
+claim "schema_name" {
+  reason = "Creating a schema that exists adopts it, and a later drop would remove it."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = postgresql_schema
+  key    = [self.name]
+  refuse = false
+}
+
+claim "extension_name" {
+  reason = "Creating an extension that exists does nothing, and a later drop would remove it."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = postgresql_extension
+  key    = [self.name]
+  refuse = false
+}
+
+claim "publication_name" {
+  reason = "Publication names are unique in a database."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = postgresql_publication
+  key    = [self.name]
+  refuse = false
+}
+
+claim "membership" {
+  reason = "A revoke that runs last would undo the same membership of another resource."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = postgresql_grant_role
+  key    = [self.role, self.grant_role]
+  refuse = false
+}
+
+claim "default_privileges" {
+  reason = "A revoke that runs last would undo the same privileges of another resource."
+  source = "https://github.com/hashicorp/terraform-provider-aws/issues/32529"
+  type   = postgresql_default_privileges
+  key    = [self.database, self.owner, self.role, self.object_type, coalesce(self.schema, "-")]
+  refuse = false
+}
+
 claim "one_grant_per_database" {
   reason = "Two grants at once can update the same catalog row, which fails one of them."
   source = "https://github.com/cyrilgdn/terraform-provider-postgresql/issues/178"

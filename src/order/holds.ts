@@ -1,7 +1,16 @@
 // The links that stand in the way of a delete, or that a delete takes with it.
 import { formatConfigResource } from '../addr/index.js';
 import { type Diagnostic, warning } from '../diag/index.js';
-import { authorship, isUnnamed, type Link, type LinkRule, NEW_TO_NEW, NEW_TO_OLD, OLD_TO_OLD } from '../rules/index.js';
+import {
+  authorship,
+  configuresReplacement,
+  isUnnamed,
+  type Link,
+  type LinkRule,
+  NEW_TO_NEW,
+  NEW_TO_OLD,
+  OLD_TO_OLD,
+} from '../rules/index.js';
 import type { OrderObject } from './input.js';
 import { linkReason, type Problem, rulesOf, type Situation } from './situation.js';
 
@@ -32,7 +41,9 @@ function successorOf({ world, byId }: Situation, link: Link): OrderObject | unde
   if (found) return byId.get(found.target.id);
   // A container's new id may turn out to be the old one. If not, its contents are gone either way.
   const restorable = rule.contained && pairs & NEW_TO_OLD && target.action === 'replace' && isUnnamed(link);
-  return restorable ? byId.get(target.id) : undefined;
+  // ignore_changes keeps an update from taking the new value, but not a replacement.
+  const renewable = rule.holds?.release.includes('replace') && pairs & NEW_TO_OLD && configuresReplacement(link);
+  return restorable || renewable ? byId.get(target.id) : undefined;
 }
 
 function holdOf(situation: Situation, link: Link): Hold | undefined {

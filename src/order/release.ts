@@ -38,7 +38,7 @@ export function whyNotCreateFirst(situation: Situation, choices: Choices, { targ
   const claims = rulesOf(situation, 'claim').filter(
     (rule) => rule.types.includes(target.addr.type) && situation.world.sees(rule, target),
   );
-  const clash = stays ? 'the new one is named by the same value' : whyNotBoth(target, claims);
+  const clash = stays ? 'its holder would go on naming it by the same value' : whyNotBoth(target, claims);
   if (clash) return `${target.id} cannot be created before it is deleted: ${clash}`;
   if (target.pinned) return `${target.id} has a provisioner or a postcondition`;
   return chosen(choices, 'delete-first', target.id) && `creating ${target.id} first conflicts with other steps`;

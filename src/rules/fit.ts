@@ -103,8 +103,11 @@ function missingAttribute(resourceType: string, schema: BlockSchema, names: Name
 
 /** What the rule says about one of its types that the type's schema contradicts. */
 export function misfits(rule: Rule, type: string, schema: BlockSchema | undefined): Diagnostic[] {
-  if (!schema)
-    return [error('Unknown resource type', `No provider of this configuration has a type "${type}".`, rule.range)];
+  if (!schema) {
+    const end = rule.kind === 'link' ? [...rule.from, ...rule.to].find((one) => one.type === type) : undefined;
+    const detail = `No provider of this configuration has a type "${type}".`;
+    return [error('Unknown resource type', detail, end?.expr.range ?? rule.range)];
+  }
   const paths = usesOf(rule).flatMap(({ expr, variables }) =>
     readsOf(expr).filter(({ root, tentative }) => !tentative && variables.get(root)?.includes(type)),
   );

@@ -1,11 +1,11 @@
 // Which objects a link rule joins.
 import { type Value, withMarks } from '../value/index.js';
-import { agree, attempt, endValues, realmOf, scopeOf, tokenOf } from './keys.js';
+import { agree, attempt, endValues, scopeOf, tokenOf } from './keys.js';
 import type { End, LinkRule } from './model.js';
 import { plannedOf } from './planned.js';
 import { AFTER, BEFORE, type Population, type Sides, type Snapshot } from './population.js';
 import type { Subject } from './subject.js';
-import { type Candidate, narrower, type TargetIndex } from './targets.js';
+import { type Candidate, narrower, type TargetIndex, targetsNamed } from './targets.js';
 
 /** A set of the bits below: which value of the source names which value of the target. */
 export type Pairs = number;
@@ -46,6 +46,16 @@ export function timesNamed({ rule, end, token }: Link, source: Value): number {
 export function isUnnamed({ rule, target }: Link): boolean {
   const ends = target.after.known ? [] : rule.to.filter(({ type }) => type === target.addr.type);
   return ends.some((end) => endValues(rule.namespace, end, plannedOf(target)).some(({ known }) => !known));
+}
+
+/** Whether the source's configuration names the target's replacement, whatever its planned value does. */
+export function configuresReplacement({ rule, end, source, target }: Link): boolean {
+  if (target.action !== 'replace' || !source.config) return false;
+  const configured = new Set(endValues(rule.namespace, end, source.config).map(tokenOf));
+  configured.delete(undefined);
+  return rule.to
+    .flatMap((to) => (to.type === target.addr.type ? endValues(rule.namespace, to, plannedOf(target)) : []))
+    .some((key) => configured.has(tokenOf(key)));
 }
 
 interface Match {
@@ -89,7 +99,7 @@ export function findLinks(rule: LinkRule, population: Population, index: TargetI
       current = source;
       for (const key of endValues(rule.namespace, end, snapshot.value)) {
         const token = tokenOf(key);
-        const bucket = token === undefined ? undefined : index.get(realmOf(rule, source))?.get(token);
+        const bucket = token === undefined ? undefined : targetsNamed(rule, index, source, token);
         if (token === undefined || !bucket) continue;
         const matches = matchesAmong(rule, snapshot, narrow(bucket, snapshot.value));
         const crowded = crowdedSides(matches);

@@ -40,7 +40,7 @@ const settle = (onError, timeout) =>
   `settle "s" {\ntype = vm\naction = "delete"\non_error = "${onError}"\ntimeout = ${timeout}\n}\n`;
 
 for (const [root, line, message] of [
-  [link('vms.name'), 1, /has a type "vms"/],
+  [link('vms.name'), 2, /has a type "vms"/],
   [link('vm.nmae'), 2, /vm has no attribute "nmae"\. Did you mean "name"/],
   [link('vm.nic[*].groups'), 2, /vm\.nic has no attribute "groups"/],
   [link('vm.name', 'where = to.zone == "a"'), 4, /group has no attribute "zone"/],
@@ -58,7 +58,8 @@ for (const [root, line, message] of [
   [claim('key = targets(self, "l")'), 3, /Only a condition/],
   [settle('(', '"1m"'), 1, /regular expression/],
   [settle('x', '60'), 5, /duration/],
-  [`locals {\na = local.b\nb = local.a\n}\n${settle('x', 'local.a')}`, 3, /depends on itself/],
+  [`locals {\na = local.b\nb = local.a\n}\n${settle('x', 'local.a')}`, 2, /local\.b depends on itself/],
+  [`locals {\na = lowr("A")\n}\n${claim('key = [local.a]')}`, 2, /no function named "lowr"/],
   ['lnik "l" {}', 1, /Did you mean "link"/],
 ]) {
   test(`a mistake is reported with its line: ${message.source}`, () => {

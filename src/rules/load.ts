@@ -79,6 +79,10 @@ function declare({ place, files }: Group, sources: RuleSources, { rules, disable
       locals.set(name, argument);
     }
   }
+  // Matching takes an expression that fails for no match, which would hide a broken local.
+  for (const { expr } of place.pack ? [] : locals.values()) {
+    if (!collecting(problems, () => namespace.evaluate(expr))) break;
+  }
   const localNames = new Set(locals.keys());
   for (const file of contents) {
     const disable = file.expr('disable');

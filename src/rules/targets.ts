@@ -1,10 +1,12 @@
 // The targets of a link, indexed by value.
+import { formatModule } from '../addr/index.js';
 import type { Expr } from '../hcl/index.js';
 import { type Value, valueKey } from '../value/index.js';
 import { attempt, endValues, type Qualifiers, realmOf, scopeOf, tokenOf } from './keys.js';
 import type { LinkRule } from './model.js';
 import { AFTER, type Population, type Snapshot } from './population.js';
 import { readsOf } from './reads.js';
+import type { Subject } from './subject.js';
 
 export interface Candidate extends Snapshot {
   /** The target's own value for the key, which may be sensitive where the source's is not. */
@@ -13,26 +15,49 @@ export interface Candidate extends Snapshot {
 
 export type TargetIndex = ReadonlyMap<string, ReadonlyMap<string, readonly Candidate[]>>;
 
-/** By realm, then by token. */
+/** Where an object is looked for, nearest first. Each instance of a module may use the same names for its own objects. */
+function placesOf(rule: LinkRule, subject: Subject): string[] {
+  const realm = realmOf(rule, subject);
+  const { module } = rule.namespace;
+  if (!module) return [realm];
+  const home = subject.addr.module.slice(0, module.split('.').length / 2);
+  return [`${realm}\n${formatModule(home)}`, realm];
+}
+
+/** By place, then by token. */
 export function indexTargets(rule: LinkRule, population: Population): TargetIndex {
   const index = new Map<string, Map<string, Candidate[]>>();
   for (const end of rule.to) {
-    for (const snapshot of population.snapshots(rule, end.type)) {
-      const { subject, sides, value } = snapshot;
-      const realm = realmOf(rule, subject);
-      const byToken = index.get(realm) ?? index.set(realm, new Map()).get(realm)!;
+    for (const { subject, sides, value } of population.snapshots(rule, end.type)) {
       // A source may name an unknown by the target's attribute, or by what the target took it from.
       const views = sides === AFTER && value !== subject.after ? [value, subject.after] : [value];
-      for (const key of views.flatMap((view) => endValues(rule.namespace, end, view))) {
-        const token = tokenOf(key);
-        if (token === undefined) continue;
-        const bucket = byToken.get(token) ?? byToken.set(token, []).get(token)!;
-        if (bucket.at(-1)?.value !== value || bucket.at(-1)?.subject !== subject)
-          bucket.push({ subject, sides, value, key });
+      const keys = views.flatMap((view) => endValues(rule.namespace, end, view));
+      for (const place of placesOf(rule, subject)) {
+        const byToken = index.get(place) ?? index.set(place, new Map()).get(place)!;
+        for (const key of keys) {
+          const token = tokenOf(key);
+          if (token === undefined) continue;
+          const bucket = byToken.get(token) ?? byToken.set(token, []).get(token)!;
+          if (bucket.at(-1)?.value !== value || bucket.at(-1)?.subject !== subject)
+            bucket.push({ subject, sides, value, key });
+        }
       }
     }
   }
   return index;
+}
+
+export function targetsNamed(
+  rule: LinkRule,
+  index: TargetIndex,
+  source: Subject,
+  token: string,
+): readonly Candidate[] | undefined {
+  for (const place of placesOf(rule, source)) {
+    const bucket = index.get(place)?.get(token);
+    if (bucket) return bucket;
+  }
+  return undefined;
 }
 
 type Equation = Readonly<Record<'from' | 'to', Expr>>;

@@ -191,3 +191,22 @@ test("a module's change rule replaces, and the plan says why", async (t) => {
   assert.match(stdout, /It had 5\./);
   assert.match(stdout, /1 added, 1 changed, 1 destroyed/);
 });
+
+test('a holder that ignores changes to its link is replaced, where the rule allows that', async (t) => {
+  const rule = (release) => `link "uses" {
+  from = terraform_data.input.uses
+  to   = terraform_data.id
+  holds { release = ${JSON.stringify(release)} }
+}`;
+  const project = folder(t, {
+    'main.tf':
+      data('disk', '{}') + data('vm', '{ uses = terraform_data.disk.id }', 'lifecycle { ignore_changes = [input] }'),
+    'uses.ordo.hcl': rule(['update', 'detach']),
+  });
+  await apply(project);
+  const replacing = '-replace=terraform_data.disk';
+  assert.match((await project.ordo.try('plan', replacing)).stderr, /still in use/);
+  project.write({ 'uses.ordo.hcl': rule(['update', 'detach', 'replace']) });
+  assert.deepEqual(calls(await apply(project, replacing)), ['delete vm', 'delete disk', 'create disk', 'create vm']);
+  await settled(project);
+});

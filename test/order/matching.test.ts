@@ -126,6 +126,16 @@ test("a module's rules see only that module's objects", () => {
     assert.deepEqual(replaced(prefix, other), []);
 });
 
+test("in each instance of a module, a name means that instance's own object first", () => {
+  const files = [{ module: 'module.m', file: { name: 'm/rules.ordo.hcl', text: link() } }];
+  const rules = loadRules({ files, packs: [], functions, types: new Set() });
+  const vms = [0, 1].map((i) => still(`module.m[${i}].vm.a`, { disk: 'd' }));
+  const replaced = (...disks) =>
+    plan(rules, [disk({}, 'module.m[0].disk.a'), ...disks, ...vms]).steps.filter((step) => /delete .*vm/.test(step));
+  assert.deepEqual(replaced(still('module.m[1].disk.a', { name: 'd' })), ['delete module.m[0].vm.a']);
+  assert.deepEqual(replaced(), ['delete module.m[0].vm.a', 'delete module.m[1].vm.a']);
+});
+
 test('a link orders creates, even through a literal name', () => {
   const result = plan(link(), [create('vm.a', { disk: 'd' }), create('disk.a', { name: 'd' })]);
   result.runs('create disk.a', 'create vm.a');

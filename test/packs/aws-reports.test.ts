@@ -305,6 +305,19 @@ reports('hashicorp/aws', {
     hazards: ['undecided role_attachment'],
     runs: ['delete aws_iam_role_policy_attachment.old', 'create aws_iam_role_policy_attachment.new'],
   },
+  '32529: a topic moves to another address': {
+    objects: [create('aws_sns_topic.new', { name: 't' }), remove('aws_sns_topic.old', { name: 't' })],
+    hazards: ['undecided topic_name'],
+    runs: ['delete aws_sns_topic.old', 'create aws_sns_topic.new'],
+  },
+  'a bucket is replaced under its object': {
+    objects: [
+      replace('aws_s3_bucket.b', { bucket: 'b', force_destroy: false }),
+      still('aws_s3_object.o', { bucket: 'b', key: 'k' }, { needs: ['aws_s3_bucket.b'] }),
+    ],
+    hazards: ['failure bucket_not_empty'],
+    refuses: /still in use/,
+  },
   '32529: a second attachment is not refused': {
     objects: [
       create('aws_iam_role_policy_attachment.new', attachment),

@@ -24,7 +24,8 @@ test('replacing parents leaves nothing for a second apply', needsLab(), async (t
     ([, address, verb]) => `${verb} ${address}`,
   );
   const among = (pattern) => done.filter((step) => pattern.test(step));
-  assert.deepEqual(among(/security_group|network_interface/), [
+  assert.equal(among(/Modifications vpc_security_group_ingress_rule/).length, 3);
+  assert.deepEqual(among(/security_group\.|network_interface/), [
     'Modifications network_interface.web',
     'Destruction security_group.web',
     'Creation security_group.web',

@@ -96,3 +96,13 @@ resource "aws_cloudwatch_event_target" "hourly" {
   target_id = "topic"
   arn       = "arn:aws:sns:us-east-1:123456789012:topic"
 }
+
+# These two swap their ranges.
+resource "aws_vpc_security_group_ingress_rule" "office" {
+  count             = 2
+  security_group_id = aws_security_group.base.id
+  ip_protocol       = "tcp"
+  from_port         = 22
+  to_port           = 22
+  cidr_ipv4         = "10.${var.edition == "one" ? count.index : 1 - count.index}.0.0/16"
+}

@@ -68,4 +68,23 @@ resource "postgresql_grant" "usage" {
     await ordo('plan', '-detailed-exitcode');
     await ordo('destroy', '-auto-approve');
   });
+
+  test('an extension survives a new name for its block, or for that of its schema', async (t) => {
+    const blocks = (schema, extension) => `
+resource "postgresql_schema" "${schema}" { name = "tools" }
+resource "postgresql_extension" "${extension}" {
+  name   = "pg_trgm"
+  schema = postgresql_schema.${schema}.name
+}`;
+    const { ordo, write } = await applied(t, blocks('old', 'old'));
+    for (const main of [blocks('old', 'new'), blocks('new', 'new')]) {
+      write({ 'main.tf': main });
+      await ordo('apply', '-auto-approve');
+      assert.equal(
+        server.sql("select extnamespace::regnamespace from pg_extension where extname = 'pg_trgm'"),
+        'tools',
+      );
+    }
+    await ordo('plan', '-detailed-exitcode');
+  });
 });
