@@ -105,13 +105,16 @@ function hurry(situation: Situation, choices: Choices, releases: Releases, hold:
 }
 
 /** Replaced contents go with their container, so that they are still there if its delete fails. */
-function isSwept({ mode }: Situation, choices: Choices, releases: Releases, { source, successor }: Hold): boolean {
+function isSwept({ mode, answers }: Situation, choices: Choices, releases: Releases, hold: Hold): boolean {
+  const { link, source, successor } = hold;
   const ownWay =
     source.pinned ||
     deletesLast(source) ||
     releases.createFirst.has(source.id) ||
     chosen(choices, 'own-delete', source.id);
-  return mode === 'on' && successor !== undefined && !ownWay;
+  // What it will name may be unknown, but it is replaced only because its container goes.
+  const taken = answers.replaced.get(source.id)?.rule === link.rule.name;
+  return mode === 'on' && (successor !== undefined || taken) && !ownWay;
 }
 
 export function noReleases(): Releases {

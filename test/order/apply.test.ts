@@ -210,3 +210,17 @@ test('a holder that ignores changes to its link is replaced, where the rule allo
   assert.deepEqual(calls(await apply(project, replacing)), ['delete vm', 'delete disk', 'create disk', 'create vm']);
   await settled(project);
 });
+
+test('contents that name their container by a computed value are not deleted first', async (t) => {
+  const project = folder(t, {
+    'main.tf': data('db', '{ name = "db" }') + data('schema', '{ db = terraform_data.db.output.name }'),
+    'in.ordo.hcl': 'link "in" {\nfrom = terraform_data.input.db\nto = terraform_data.input.name\ncontained = true\n}',
+  });
+  await apply(project);
+  assert.deepEqual(calls(await apply(project, '-replace=terraform_data.db')), [
+    'delete db',
+    'create db',
+    'create schema',
+  ]);
+  await settled(project);
+});
