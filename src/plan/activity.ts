@@ -15,13 +15,14 @@ export async function announced<T>(
   nameAfter?: (result: T) => ObjectName | undefined,
 ): Promise<T> {
   const start = performance.now();
-  engine.emit({ ...about, type: 'activity-start' });
-  let name = about.name;
+  const { activity, addr, deposed } = about;
+  let { name } = about;
+  engine.emit({ type: 'activity-start', activity, addr, deposed, name });
   try {
     const result = await call();
     if (nameAfter) name = nameAfter(result);
     return result;
   } finally {
-    engine.emit({ ...about, type: 'activity-end', name, elapsedMs: performance.now() - start });
+    engine.emit({ type: 'activity-end', activity, addr, deposed, name, elapsedMs: performance.now() - start });
   }
 }

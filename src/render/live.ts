@@ -38,14 +38,14 @@ export function track(progress: Progress, event: ApplyEvent, now: number): void 
       break;
     }
     case 'activity-start':
-      running.set(`${event.activity} ${subjectOf(event)}`, { ...event, action: event.activity, startedAt: now });
+      running.set(`${event.activity} ${subjectOf(event)}`, { action: event.activity, startedAt: now, ...event });
       break;
     case 'activity-end':
       running.delete(`${event.activity} ${subjectOf(event)}`);
       if (event.activity === 'refresh') progress.refreshed++;
       break;
     case 'step-start':
-      running.set(event.index, { ...event, action: event.step.action, startedAt: now });
+      running.set(event.index, { action: event.step.action, startedAt: now, ...event });
       break;
     case 'step-end':
     case 'step-failed':

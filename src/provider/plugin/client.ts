@@ -122,7 +122,7 @@ export function pluginClient(connection: Connection, schemas: SchemaSource): Pro
     async read(type, current, meta) {
       const { schema, encodeMeta } = await typed('managed', type);
       const request = { type, meta: encodeMeta(meta), capabilities, ...objectToWire(current, schema) };
-      return call(methods.READ, request, (response) => objectFromWire(response, schema));
+      return call(methods.READ, request, (response) => objectFromWire(response, schema, current.value));
     },
 
     async plan({ type, prior, proposed, config, meta }) {
@@ -138,7 +138,7 @@ export function pluginClient(connection: Connection, schemas: SchemaSource): Pro
       return call(methods.PLAN, request, (response) => ({
         requiresReplace: response.requiresReplace?.map(pathFromWire) ?? [],
         legacy: response.legacy,
-        ...objectFromWire(response, schema),
+        ...objectFromWire(response, schema, prior.value),
       }));
     },
 

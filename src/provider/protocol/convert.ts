@@ -19,13 +19,28 @@ export interface WireObject {
 
 const SEVERITY = { error: 1, warning: 2 };
 
-export function valueToWire(value: Value, type: Type): WireValue {
-  return { msgpack: encodeMsgpack(value, type) };
+/** A value makes several trips: what an upgrade returns is sent to be read, and what a read returns to be planned. */
+const encodings = new WeakMap<Value, { readonly type: Type; readonly msgpack: Uint8Array }>();
+const LARGEST_KEPT = 4096;
+
+function encodingOf(value: Value | undefined, type: Type): Uint8Array | undefined {
+  const known = value && encodings.get(value);
+  return known?.type === type ? known.msgpack : undefined;
 }
 
-export function valueFromWire(wire: WireValue | undefined, type: Type): Value {
-  if (wire?.msgpack?.length) return decodeMsgpack(wire.msgpack, type);
-  return wire?.json ? valueFromJson(parseJson(wire.json), type) : nullValue(type);
+export function valueToWire(value: Value, type: Type): WireValue {
+  return { msgpack: encodingOf(value, type) ?? encodeMsgpack(value, type) };
+}
+
+/** `sent` is the value that the reply most likely repeats. */
+export function valueFromWire(wire: WireValue | undefined, type: Type, sent?: Value): Value {
+  const msgpack = wire?.msgpack;
+  if (!msgpack?.length) return wire?.json ? valueFromJson(parseJson(wire.json), type) : nullValue(type);
+  const expected = encodingOf(sent, type);
+  if (expected && Buffer.compare(expected, msgpack) === 0) return sent!;
+  const value = decodeMsgpack(msgpack, type);
+  if (value.kind === 'object' && value.known && msgpack.length <= LARGEST_KEPT) encodings.set(value, { type, msgpack });
+  return value;
 }
 
 export function identityToWire(identity: Value | undefined, schema: ResourceSchema): WireIdentity | undefined {
@@ -51,9 +66,9 @@ export function objectToWire(object: ProviderObject, schema: ResourceSchema): Wi
   };
 }
 
-export function objectFromWire(wire: WireObject, schema: ResourceSchema): ProviderObject {
+export function objectFromWire(wire: WireObject, schema: ResourceSchema, sent?: Value): ProviderObject {
   return {
-    value: valueFromWire(wire.value, impliedType(schema.block)),
+    value: valueFromWire(wire.value, impliedType(schema.block), sent),
     private: privateFromWire(wire.private),
     identity: identityFromWire(wire.identity, schema),
   };

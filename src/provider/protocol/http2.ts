@@ -15,6 +15,9 @@ const DEFAULT_WINDOW = 65_535;
 /** Wide enough that no reply waits for permission to go on. It is topped up when half is used. */
 const WINDOW = 2 ** 30;
 
+/** The pieces of some four requests. Sent without waiting for more, they keep the other side busy meanwhile. */
+const BATCH = 16;
+
 export interface Listener {
   data(chunk: Buffer): void;
   /** `headers` is the stream's last header block, still encoded. Without it, `cause` says what cut the stream off. */
@@ -91,6 +94,7 @@ export class Http2Client {
       this.#streams.set(stream.id, stream);
       this.#send(FRAME.headers, FLAG.endHeaders, stream.id, headers);
       this.#sendBody(stream);
+      if (this.#outgoing.length >= BATCH) this.#flush();
     }
   }
 
@@ -102,7 +106,7 @@ export class Http2Client {
     for (const [, , listener] of this.#queued.splice(0)) listener.end(undefined, cause);
   }
 
-  /** All that one turn of the event loop sends goes out in one write. */
+  /** What one turn of the event loop sends goes out in few writes. */
   #send(type: number, flags: number, id: number, payload: Buffer): void {
     const header = Buffer.allocUnsafe(HEADER_SIZE);
     header.writeUInt32BE(payload.length * 256 + type);
@@ -112,7 +116,7 @@ export class Http2Client {
   }
 
   readonly #flush = (): void => {
-    if (!this.#closed) this.#socket.write(Buffer.concat(this.#outgoing));
+    if (!this.#closed && this.#outgoing.length > 0) this.#socket.write(Buffer.concat(this.#outgoing));
     this.#outgoing = [];
   };
 
