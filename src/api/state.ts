@@ -45,7 +45,7 @@ export function failNoState(): never {
 
 export function targetFrom(text: string): Target {
   const example =
-    'Write one such as aws_instance.web, module.app or aws_instance.web["a"], quoted so that the shell keeps it whole.';
+    'Write one such as terraform_data.web, module.app or terraform_data.web["a"], quoted so that the shell keeps it whole.';
   return parseTarget(text) ?? fail('Invalid address', `${JSON.stringify(text)} is not an address. ${example}`);
 }
 

@@ -8,7 +8,7 @@ import { STATE_FLAG, VARIABLE_FLAGS, variableOptions } from '../shared-flags.js'
 
 type Session = Awaited<ReturnType<Project['console']>>;
 
-const HELP = `Type an expression to see its value, such as aws_instance.web.id or cidrsubnet("10.0.0.0/8", 8, 2).
+const HELP = `Type an expression to see its value, such as var.region or cidrsubnet("10.0.0.0/8", 8, 2).
 type(EXPRESSION) shows its type. An open bracket or heredoc continues on the next line.
 To leave, type exit, or press Ctrl-C or Ctrl-D.`;
 
