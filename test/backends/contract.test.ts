@@ -155,8 +155,18 @@ function contract(start, { lasting = true, workspaces = true, crowd = true } = {
     const main = names.map((name) => `resource "terraform_data" "${name}" {}\n`).join('');
     const { api, ordo, tofu } = await initialised(t, service, 'crowd', { main });
     await tofu('init');
+    // OpenTofu gives up waiting if the lock is freed between its refusal and its look at the holder. It has then done
+    // nothing, so a colleague would run it again.
+    const colleague = async (...args) => {
+      const job = await tofu.try(...args);
+      if (job.status === 0) return;
+      assert.match(job.stderr, /Error acquiring the state lock.*(404|NoSuchKey)/s);
+      await colleague(...args);
+    };
     await Promise.all(
-      names.map((name, i) => (i % 2 ? ordo : tofu)(...APPLY, '-lock-timeout=5m', `-target=terraform_data.${name}`)),
+      names.map((name, i) =>
+        (i % 2 ? ordo : colleague)(...APPLY, '-lock-timeout=5m', `-target=terraform_data.${name}`),
+      ),
     );
     assert.deepEqual(Object.keys(idsIn(await api.pullState())), names);
   });
