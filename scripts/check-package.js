@@ -1,5 +1,6 @@
-// Installs ordo as its users do, from a packed archive and from a git URL, and runs the demo with each.
-// It works on a copy of the checkout, with every compiler turned off. Dependencies come from the npm registry.
+// Installs ordo as its users do, globally from a packed archive and into a project from a git URL, and runs
+// the demo with each. It works on a copy of the checkout, with every compiler turned off.
+// Dependencies come from the npm registry.
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -80,18 +81,22 @@ function checkLibrary(dir, installed) {
   exec(dir, process.execPath, 'use.mjs');
 }
 
-function checkInstall(name, spec) {
+function checkInstall(name, spec, { global }) {
   const prefix = join(scratch, name);
-  exec(scratch, 'npm', 'install', '--global', '--prefix', prefix, '--no-audit', '--no-fund', spec);
-  const installed = join(prefix, 'lib/node_modules/ordo');
-  exec(scratch, process.execPath, join(installed, 'examples/demo.js'), join(prefix, 'bin/ordo'));
+  mkdirSync(prefix);
+  writeFileSync(join(prefix, 'package.json'), '{}');
+  const where = global ? ['--global', '--prefix', prefix] : [];
+  exec(prefix, 'npm', 'install', ...where, '--no-audit', '--no-fund', spec);
+  const installed = join(prefix, global ? 'lib' : '', 'node_modules/ordo');
+  const command = join(prefix, global ? 'bin/ordo' : 'node_modules/.bin/ordo');
+  exec(scratch, process.execPath, join(installed, 'examples/demo.js'), command);
   checkLibrary(join(prefix, 'consumer'), installed);
   console.log(`ok  ${name}: the command runs the demo, and the library has its types`);
 }
 
 installDependencies();
 const source = copyCheckout();
-checkInstall('git', `git+${pathToFileURL(source)}`);
+checkInstall('git', `git+${pathToFileURL(source)}`, { global: false });
 exec(source, 'npm', 'pack', '--pack-destination', scratch);
 rmSync(source, { recursive: true });
 checkInstall(
@@ -100,4 +105,5 @@ checkInstall(
     scratch,
     readdirSync(scratch).find((name) => name.endsWith('.tgz')),
   ),
+  { global: true },
 );

@@ -11,7 +11,7 @@ export function run(command, args, options) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-export function npm(...args) {
+function npm(...args) {
   run('npm', [...args, '--no-audit', '--no-fund'], { shell: process.platform === 'win32' });
 }
 
