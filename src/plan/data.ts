@@ -1,4 +1,5 @@
 // Reads a data source now, or plans to read it during the apply.
+
 import { formatConfigResource, formatName, within } from '../addr/index.js';
 import { deferringResources, graphOf, type Item } from '../config/index.js';
 import { checkable, checkInstance, type ModuleInstance, modulesBelow, type ResourceInstance } from '../eval/index.js';
@@ -7,6 +8,7 @@ import { unknownValue, unmarkDeep, type Value } from '../value/index.js';
 import { announced } from './activity.js';
 import { evaluateBlock, validateBlock } from './diff.js';
 import { markSensitive, nameOf, noObject, sensitiveIn, tidy } from './objects.js';
+import { once } from './once.js';
 import type { Pass } from './pass.js';
 import type { Change, ChangeReason } from './plan.js';
 import { withProvenance } from './provenance.js';
@@ -44,8 +46,7 @@ function isPending(pass: Pass, from: ModuleInstance, item: Item): Promise<boolea
     const modules = await modulesBelow(shared, path.slice(shared.path.length));
     return (await Promise.all(modules.map((module) => changesIn(pass, module, item)))).includes(true);
   };
-  if (!pass.pending.has(question)) pass.pending.set(question, answer());
-  return pass.pending.get(question)!;
+  return once(pass.pending, question, answer);
 }
 
 function waitsForChanges(pass: Pass, { addr, module }: ResourceInstance): Promise<boolean> {
@@ -56,8 +57,7 @@ function waitsForChanges(pass: Pass, { addr, module }: ResourceInstance): Promis
     const resources = deferringResources(pass.root.config, graph.get(id)!);
     return (await Promise.all(resources.map((each) => isPending(pass, module, graph.get(each)!)))).includes(true);
   };
-  if (!pass.pending.has(question)) pass.pending.set(question, answer());
-  return pass.pending.get(question)!;
+  return once(pass.pending, question, answer);
 }
 
 function readChange({ addr, address, plugin, schema }: Site, reason: ChangeReason, after: Value): Change {

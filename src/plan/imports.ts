@@ -1,4 +1,5 @@
 // Evaluates `import` blocks.
+
 import { formatInstance, type InstanceAddr, type Segment, targetOf } from '../addr/index.js';
 import { convertAt, type Import, keyOf } from '../config/index.js';
 import { fail } from '../diag/index.js';
@@ -6,6 +7,7 @@ import { eachSymbols, expand, type ModuleInstance, NO_SYMBOLS, refuseUndecided, 
 import type { Expr } from '../hcl/index.js';
 import { impliedType, type ResourceSchema } from '../schema/index.js';
 import { numberValue, objectOf, STRING, type Value } from '../value/index.js';
+import { once } from './once.js';
 import type { ImportKey, Pass } from './pass.js';
 
 export interface ImportTarget {
@@ -73,8 +75,7 @@ export async function evaluateImports(root: ModuleInstance, resource: string): P
 }
 
 export function importsInto({ root, imports }: Pass, resource: string): Promise<ReadonlyMap<string, ImportTarget>> {
-  if (!imports.has(resource)) imports.set(resource, evaluateImports(root, resource));
-  return imports.get(resource)!;
+  return once(imports, resource, () => evaluateImports(root, resource));
 }
 
 /** The key in the form that the provider takes. */

@@ -1,4 +1,5 @@
 // Plans an instance of a managed resource that the configuration declares.
+
 import { formatConfigResource, formatInstance, formatKey } from '../addr/index.js';
 import { keyOf, type Resource, type Trigger } from '../config/index.js';
 import { fail } from '../diag/index.js';
@@ -9,6 +10,7 @@ import { type Diff, diff, evaluateBlock } from './diff.js';
 import { importsInto, keyFor } from './imports.js';
 import { importObject, load } from './load.js';
 import { noObject } from './objects.js';
+import { once } from './once.js';
 import type { ImportKey, Loaded, Pass } from './pass.js';
 import type { Change, ChangeReason } from './plan.js';
 import { withProvenance } from './provenance.js';
@@ -36,12 +38,9 @@ async function fires(
   };
   if (!keyExpr && path.length === 0) {
     const question = `trigger ${module.address} ${name}`;
-    if (!pass.pending.has(question))
-      pass.pending.set(
-        question,
-        Promise.all([...byKey.values()].map(changed)).then((all) => all.includes(true)),
-      );
-    return pass.pending.get(question)!;
+    return once(pass.pending, question, () =>
+      Promise.all([...byKey.values()].map(changed)).then((all) => all.includes(true)),
+    );
   }
   const key = keyExpr && keyOf(await module.evaluate(keyExpr, symbols));
   return changed(

@@ -24,6 +24,7 @@ import { emptyValue, type ResourceSchema } from '../schema/index.js';
 import type { State } from '../state/index.js';
 import type { Value } from '../value/index.js';
 import type { Engine } from './engine.js';
+import { once } from './once.js';
 import { accept, type Plugin, type Site } from './site.js';
 
 const KINDS: Record<Mode, string> = { managed: 'resource type', data: 'data source', ephemeral: 'ephemeral resource' };
@@ -43,11 +44,6 @@ export function resourceSchema(
     `The provider ${providerId(source)} has no ${KINDS[mode]} "${type}".${hint}`,
     range,
   );
-}
-
-function once<K, V>(cache: Map<K, V>, key: K, make: () => V): V {
-  if (!cache.has(key)) cache.set(key, make());
-  return cache.get(key)!;
 }
 
 /** The providers of one phase. Each is started once, and once more for each further configuration. */
