@@ -18,6 +18,10 @@ for (const [address, shown = address] of [
   ['https://example.com/net@1.2/a.zip?archive=zip'],
   ['../modules/net@2'],
   ['git::file:///srv/net@2'],
+  ['file://localhost/srv/net@2'],
+  ['file://C:/srv/net@2'],
+  ['file://me:pass@example.com/a', 'file://***@example.com/a'],
+  ['git::file://me:pass@/srv/a', 'git::file://***@/srv/a'],
   ['acme/net/aws'],
 ]) {
   test(`${address.slice(0, 70)} is shown as ${shown}`, () => assert.equal(concealAddress(address), shown));
@@ -52,6 +56,7 @@ test('no character in a password or a token lets a part of it through', () => {
     (secret) => `git::https://me:${secret}@example.com/a.git?ref=v1`,
     (secret) => `https://${secret}@example.com/a.zip`,
     (secret) => `git::ssh://git:${secret}@example.com/a.git`,
+    (secret) => `file://me:${secret}@example.com/a`,
     (secret) => `github.com/a/b?sshkey=${secret}`,
     (secret) => `https://me@example.com/a.zip?token=${secret}&archive=zip`,
   );

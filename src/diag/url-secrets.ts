@@ -21,6 +21,8 @@ const PLAIN_HOST = /^(?:git@)?[a-z\d-]+(?:\.[a-z\d-]+)+(?:[/?#]|$)/i;
 const SLASHES = /:\\?\/\\?\//g;
 const HAS_SCHEME = new RegExp(`^[\\w+]*${SLASHES.source}`);
 const LOCAL_PATH = /^(?:[./\\]|[A-Za-z]:[/\\])/;
+/** What follows `file://` if it names no other machine, and so has no place for a user. */
+const ON_THIS_MACHINE = /^(?:\.{0,2}|localhost|[A-Za-z]:)[/\\]/;
 /** No name is this long. Some registries put a download's token in its path. */
 const TOKEN_IN_PATH = /(?<=\/)[\w=%-]{65,}/g;
 
@@ -29,7 +31,10 @@ function userInfo(address: string): Span[] {
   // `?ref=network@1.2` names a tag.
   const end = address.replace(/(?<=[?&]ref=)[^&]*/g, (ref) => '-'.repeat(ref.length)).lastIndexOf('@');
   const authorities = [...address.matchAll(SLASHES)]
-    .filter(({ index }) => !address.endsWith('file', index))
+    .filter(
+      ({ 0: slashes, index }) =>
+        !(address.endsWith('file', index) && ON_THIS_MACHINE.test(address.slice(index + slashes.length))),
+    )
     .map(({ 0: slashes, index }) => ({ start: index + slashes.length, overSsh: address.endsWith('ssh', index) }));
   if (!HAS_SCHEME.test(address) && !LOCAL_PATH.test(address)) {
     authorities.unshift({ start: 0, overSsh: /^[\w.-]+@[\w.-]+:/.test(address) });

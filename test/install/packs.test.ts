@@ -248,5 +248,7 @@ describe('packs from a server', needsOpenssl(), () => {
       assert.ok(!bytes.includes('hunter') && !bytes.includes('hunter', 0, 'utf16le'));
     write({ 'p.ordo.hcl': block(source.replace('a.zip', 'gone.zip')) });
     assert.equal(await run('init'), 1);
+    write({ 'p.ordo.hcl': block('file://me:hunter@/srv/rules') });
+    assert.equal(await run('init'), 1);
   });
 });
