@@ -56,11 +56,11 @@ export function ruleSources(
 export async function rulesOf(
   engine: Engine<never>,
   plugins: Plugins,
-  state: State,
+  state: State | undefined,
   functions: FunctionTable,
   oneMoreFile?: string,
 ): Promise<RuleSet> {
-  const objects = [...state.instances.values()];
+  const objects = [...(state?.instances.values() ?? [])];
   const sources = typeSources(engine.config, objects);
   const schemas = (await Promise.all(distinctSources(sources).map((source) => plugins.any(source)))).map(
     ({ schema }) => schema,
@@ -69,6 +69,7 @@ export async function rulesOf(
   const more = oneMoreFile ? [{ module: '', file: { name: 'way-out.ordo.hcl', text: oneMoreFile } }] : [];
   return loadRules({
     ...found,
+    withoutState: !state,
     files: [...found.files, ...more],
     functions,
     schemaOf: (type) => schemas.map((schema) => schema.resource('managed', type)).find(Boolean)?.block,

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { parseTarget } from '../../src/addr/index.js';
 import { recheck } from '../../src/order/index.js';
+import { coversInstance } from '../../src/rules/index.js';
 import { startCloud, thing } from '../support/cloud.js';
 import { folder } from '../support/folder.js';
 import { needsLab } from '../support/lab.js';
@@ -54,6 +56,23 @@ test('an instance that targeting leaves out is no mistake', async (t) => {
     warnings.map(({ summary }) => summary),
     ['Resource targeting is in effect'],
   );
+});
+
+test('a data source with the same type and name is not exempt', () => {
+  const target = parseTarget('vm.x');
+  const covered = (mode) => coversInstance(target, { module: [], mode, type: 'vm', name: 'x' });
+  assert.deepEqual([covered('managed'), covered('data')], [true, false]);
+});
+
+test('an object that only the state has is no mistake, even to validate, which cannot see it', async (t) => {
+  const rule = 'protected "all" {\ntype = terraform_data\n}';
+  const main = 'resource "terraform_data" "a" {}';
+  const p = project(t, { 'main.tf': `${main}\nresource "terraform_data" "old" {}` });
+  await p.apply();
+  p.write({ 'main.tf': main, 'a.ordo.hcl': rule + exempt('all', 'terraform_data.old') });
+  assert.deepEqual([await p.api.validate(), (await p.plan()).warnings], [[], []]);
+  p.write({ 'a.ordo.hcl': rule + exempt('all', 'other_type.old') });
+  assert.match((await p.api.validate())[0].detail, /is not about the type/);
 });
 
 test('a refusal comes with the warning that the exemption has a misspelled address', async (t) => {

@@ -1,7 +1,6 @@
 import { type Diagnostic, diagnosticsOf, distinct } from '../../diag/index.js';
 import { rulesOf, withPlugins } from '../../engine/index.js';
 import { validate } from '../../plan/index.js';
-import { emptyState } from '../../state/index.js';
 import { loadTestFiles, providersFor, strayOverrides, withTestProviders } from '../../testing/index.js';
 import type { Context } from '../wiring/context.js';
 import { Inputs, queryInputs } from '../wiring/inputs.js';
@@ -44,7 +43,7 @@ export async function validateProject(context: Context, options: ValidateOptions
     const engine = engineOf(context, inputs.config());
     return await withPlugins(engine, async (plugins) => {
       const diagnostics = await validate(engine, plugins);
-      const ofRules = await rulesOf(engine, plugins, emptyState(), inputs.early.functions).then(
+      const ofRules = await rulesOf(engine, plugins, undefined, inputs.early.functions).then(
         (rules) => rules.warnings,
         diagnosticsOf,
       );

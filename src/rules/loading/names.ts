@@ -61,7 +61,8 @@ export function namingProblems(
   const ofExempt = declared.exemptions.flatMap((exemption) => {
     const { rule: name, range } = exemption;
     const rules = declared.rules.filter((rule) => isExemptionFrom(rule, exemption));
-    if (rules.length > 0) return exemptionProblems(exemption, rules, sources.resources);
+    if (rules.length > 0)
+      return exemptionProblems(exemption, rules, sources.withoutState ? undefined : sources.resources);
     const detail = `The label must be the full name of a rule, as "ordo rules" lists it.${hintFor(name)}`;
     return isKnown(name) ? [] : [error('No such rule to exempt from', detail, range)];
   });

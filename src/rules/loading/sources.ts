@@ -18,6 +18,8 @@ export interface RuleSources {
   readonly types: ReadonlySet<string>;
   /** The managed resources there; instance keys mean nothing. Without it, nothing is said of what matches none of them. */
   readonly resources?: readonly InstanceAddr[];
+  /** The state was not read, so an exemption may name an object that `resources` lacks. */
+  readonly withoutState?: boolean;
   /** Without it, types and attributes are not checked. */
   schemaOf?(type: string): BlockSchema | undefined;
 }
