@@ -2437,6 +2437,8 @@ claim "one_change_per_bucket" {
   ]
   key    = [self.bucket]
   during = "operation"
+  # The provider's S3 client retries this conflict: https://github.com/hashicorp/terraform-provider-aws/pull/33531
+  refuse = false
 }
 
 claim "bucket_policy" {

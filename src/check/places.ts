@@ -1,7 +1,7 @@
 // Where in the configuration a finding belongs, for tools that annotate files.
 import { formatName, type InstanceAddr } from '../addr/index.js';
-import type { Config } from '../config/index.js';
-import { type Range, textOf } from '../diag/index.js';
+import { type Config, isLocalSource } from '../config/index.js';
+import type { Range } from '../diag/index.js';
 import type { PeerObject } from './read-plan.js';
 
 export interface Place {
@@ -19,8 +19,9 @@ function placeOf(root: Config, object: string, addr: InstanceAddr): Place | unde
   for (const { name } of addr.module) {
     const call = config.module.calls.get(name);
     if (!call) return nearest && { object, range: nearest, isGone: true };
-    if (!/^"\.\.?[\\/]/.test(textOf(call.source.range))) return { object, range: call.range, isGone: false };
-    [config, nearest] = [config.children.get(name)!, call.range];
+    const child = config.children.get(name)!;
+    if (!isLocalSource(child.caller!.source)) return { object, range: call.range, isGone: false };
+    [config, nearest] = [child, call.range];
   }
   const block = config.module.resources.get(formatName(addr));
   return block ? { object, range: block.range, isGone: false } : nearest && { object, range: nearest, isGone: true };

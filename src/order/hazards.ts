@@ -188,7 +188,10 @@ function findHazards(facts: Facts): Hazard[] {
     ...misordered(surveyed),
     ...unrolled(surveyed),
     ...undecided.map((reason): Hazard => ({ ...reason, kind: 'undecided' })),
-    ...overlapping(surveyed, exclusionsIn(surveyed.draft)),
+    ...overlapping(
+      surveyed,
+      exclusionsIn(surveyed.draft).filter(({ isPreference }) => !isPreference),
+    ),
   ];
   const all = adviseMoves(surveyed, [...hazards, ...guessed(surveyed, hazards)]);
   return [...new Map(all.map((each) => [JSON.stringify([each.rule, each.objects, each.text]), each])).values()];

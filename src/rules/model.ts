@@ -116,7 +116,7 @@ export interface ClaimRule extends Common, Reach {
   readonly during: 'existence' | 'operation' | 'change';
   /** How many may hold the key at once. */
   readonly limit: number;
-  /** False if objects may share a key, and it only orders those that hand one over; or if a roll may give way. */
+  /** False if objects may share a key, and it only orders those that hand one over; if a roll may give way; or if operations that overlap still succeed. */
   readonly refuse: boolean;
   readonly spare?: { readonly path: Names; readonly values: Expr };
 }

@@ -92,6 +92,31 @@ test("a pack's rule with no evidence fails no check", () => {
   assert.deepEqual(kinds(rulesFrom('', { packs, types: new Set(['vm', 'group']) })), ['undecided']);
 });
 
+test('steps that overlap are no finding if the claim is only a preference', () => {
+  const claim = (type, more) => `claim "busy" {\ntype = ${type}\nkey = [self.on]\nduring = "operation"\n${more}\n}\n`;
+  const objects = [create('vm.a', { on: 'h' }), create('group.a', { on: 'h' })];
+  const kinds = (text) => hazardsOf({ objects, graph: new Map(), rules: rulesFrom(text) }).map(({ kind }) => kind);
+  assert.deepEqual(kinds(claim('[vm, group]', '')), ['undecided']);
+  assert.deepEqual(kinds(claim('[vm, group]', 'refuse = false')), []);
+  assert.deepEqual(kinds(claim('vm', 'refuse = false') + claim('group', '')), ['undecided']);
+});
+
+test("a finding in a local module is placed in that module's file, however its source is written", async (t) => {
+  const plan = planOf([
+    kept('module.m.terraform_data.vm', { id: 'v', input: { uses: 'o' } }),
+    deleted('module.m.terraform_data.old', { id: 'o' }),
+  ]);
+  for (const source of ['"./m"', 'local.source', '"${local.source}/"']) {
+    const p = project(t, {
+      'main.tf': `locals { source = "./m" }\nmodule "m" { source = ${source} }`,
+      'm/main.tf': 'resource "terraform_data" "vm" { input = { uses = "o" } }',
+      'a.ordo.hcl': USES,
+    });
+    const { hazards } = await p.api.checkReport({ bytes: Buffer.from(plan) });
+    assert.equal(hazards[0].range.file.name, 'm/main.tf', source);
+  }
+});
+
 const USES = 'link "uses" {\nfrom = terraform_data.input.uses\nto = terraform_data.id\nholds {}\n}\n';
 
 test("the state decides what hangs on a removed block's create_before_destroy, and without one that is a hazard", async (t) => {

@@ -404,7 +404,7 @@ reports('hashicorp/aws', {
   },
   '33552: two settings of a bucket': {
     objects: [create('aws_s3_bucket_policy.b', { bucket: 'b' }), create('aws_s3_bucket_versioning.b', { bucket: 'b' })],
-    hazards: ['undecided one_change_per_bucket'],
+    hazards: [],
     apart: ['create aws_s3_bucket_policy.b', 'create aws_s3_bucket_versioning.b'],
   },
   '16419: subnets in the same VPC': { objects: resubnetted('vpc-1'), untouched: true },

@@ -60,6 +60,8 @@ export interface Exclusion {
   readonly steps: ReadonlySet<number>;
   /** The default is 1. */
   readonly limit?: number;
+  /** Steps that overlap succeed all the same, as when the provider retries them. */
+  readonly isPreference?: boolean;
 }
 
 /** What constraints report, other than orders. */

@@ -14,7 +14,7 @@ function valuesTouched({ object, write, remove }: ObjectSteps, step: number): Va
 }
 
 function exclude({ facts, steps }: Draft): Exclusion[] {
-  const byKey = new Map<string, { rule: string; steps: Set<number>; limit: number }>();
+  const byKey = new Map<string, { rule: string; steps: Set<number>; limit: number; isPreference: boolean }>();
   for (const rule of rulesOf(facts, 'claim').filter(({ during }) => during === 'operation')) {
     for (const object of objectsOf(facts, rule)) {
       const own = steps.of(object);
@@ -25,10 +25,12 @@ function exclude({ facts, steps }: Draft): Exclusion[] {
             rule: rule.name,
             steps: new Set<number>(),
             limit: rule.limit,
+            isPreference: true,
           }));
           exclusion.steps.add(step);
           // Claims of one name share their keys, and then the least limit counts.
           exclusion.limit = Math.min(exclusion.limit, rule.limit);
+          exclusion.isPreference &&= !rule.refuse;
         }
       }
     }
