@@ -1,5 +1,6 @@
 import { promises as fs } from 'node:fs';
-import { dirname, isAbsolute, relative } from 'node:path';
+import { dirname, relative } from 'node:path';
+import { isInside } from '../base/paths.js';
 import { codeOf, DiagnosticError, fail, messageOf } from '../diag/index.js';
 
 /** The mode of every file that may hold a secret. */
@@ -38,8 +39,7 @@ export async function quietly<T>(pending: Promise<T>): Promise<T | undefined> {
 
 /** A path as messages give it: relative if it lies inside `dir`. */
 export function shownPath(dir: string, path: string): string {
-  const inside = relative(dir, path);
-  return inside.startsWith('..') || isAbsolute(inside) ? path : inside;
+  return isInside(dir, path) ? relative(dir, path) : path;
 }
 
 /** Makes the names in a folder survive a power cut. Windows and some network file systems cannot, nor need to. */

@@ -281,3 +281,14 @@ export async function withPlugins<T>(engine: Engine<never>, action: (plugins: Pl
     await plugins.close();
   }
 }
+
+/** While `action` runs, the signal asks the providers to cut their calls short. */
+export function passingInterrupt<T>(
+  signal: AbortSignal | undefined,
+  plugins: Plugins,
+  action: () => Promise<T>,
+): Promise<T> {
+  const stop = (): void => void plugins.stop();
+  signal?.addEventListener('abort', stop);
+  return action().finally(() => signal?.removeEventListener('abort', stop));
+}

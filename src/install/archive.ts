@@ -6,8 +6,8 @@ import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 import type { Entry, Options, ZipFile } from 'yauzl';
+import { isInside } from '../base/paths.js';
 import { codeOf, messageOf } from '../diag/index.js';
-import { isInside } from './files.js';
 import { Problem } from './problem.js';
 
 export type ArchiveFormat = 'zip' | 'tar' | 'tar.gz';

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { codeOf, decodeText, type SourceFile } from '../diag/index.js';
 import { explain } from './problem.js';
 
@@ -32,11 +32,6 @@ export function namesIn(dir: string): string[] {
 
 export function isFolder(path: string): boolean {
   return unlessAbsent(() => fs.statSync(path).isDirectory()) ?? false;
-}
-
-export function isInside(dir: string, path: string): boolean {
-  const way = relative(dir, path);
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
 
 export function withSlashes(path: string): string {

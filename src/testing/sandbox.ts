@@ -1,7 +1,7 @@
 // A state that lives in memory, and the plans and applies on it.
 import { type ApplyEvent, type ApplyResult, applyPlan } from '../apply/index.js';
 import { type Diagnostic, diagnosticsOf } from '../diag/index.js';
-import { type Engine, type Plugins, withPlugins } from '../engine/index.js';
+import { type Engine, type Plugins, passingInterrupt, withPlugins } from '../engine/index.js';
 import {
   createPlan,
   forgottenObjects,
@@ -41,15 +41,9 @@ export class Sandbox implements Recorder {
   }
 
   private async planFor({ engine }: Setup, plugins: Plugins, request: PlanRequest): Promise<Plan> {
-    const stop = (): void => void plugins.stop();
-    engine.signal?.addEventListener('abort', stop);
-    try {
-      const plan = await createPlan(engine, plugins, request);
-      this.request = request;
-      return plan;
-    } finally {
-      engine.signal?.removeEventListener('abort', stop);
-    }
+    const plan = await passingInterrupt(engine.signal, plugins, () => createPlan(engine, plugins, request));
+    this.request = request;
+    return plan;
   }
 
   plan(setup: Setup, plugins: Plugins, wishes: Wishes): Promise<Plan> {

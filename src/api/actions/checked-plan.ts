@@ -1,8 +1,7 @@
 import { logPhase } from '../../base/log.js';
-import type { Engine, PlanEvent, Plugins } from '../../engine/index.js';
+import { type Engine, type PlanEvent, type Plugins, passingInterrupt } from '../../engine/index.js';
 import { createPlan, hasChanges, type Plan, type PlanRequest } from '../../plan/index.js';
 import { logSchedule } from '../wiring/log/schedule.js';
-import { passingInterrupt } from '../wiring/plugins.js';
 
 /** A plan whose state could be stored. An interrupt is passed on to the providers. */
 export async function checkedPlan(engine: Engine<PlanEvent>, plugins: Plugins, request: PlanRequest): Promise<Plan> {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { diskReader, loadModule } from '../../config/index.js';
 import { type Diagnostic, diagnosticsOf, type SourceFile, throwIfErrors } from '../../diag/index.js';
-import { withPlugins } from '../../engine/index.js';
+import { passingInterrupt, withPlugins } from '../../engine/index.js';
 import { validate } from '../../plan/index.js';
 import type { QueryEvent, QueryResult } from '../../plan/query/model.js';
 import { runQuery } from '../../plan/query/query.js';
@@ -9,7 +9,7 @@ import { withState } from '../wiring/backend.js';
 import type { Context } from '../wiring/context.js';
 import { checkNewFile, writeGenerated } from '../wiring/generated-file.js';
 import { Inputs, queryInputs } from '../wiring/inputs.js';
-import { type EngineOptions, engineOf, passingInterrupt } from '../wiring/plugins.js';
+import { type EngineOptions, engineOf } from '../wiring/plugins.js';
 import { checkQueryProviders } from '../wiring/query-providers.js';
 import type { VariableOptions } from '../wiring/variables.js';
 

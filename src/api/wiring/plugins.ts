@@ -8,7 +8,7 @@ import { getOrCreate } from '../../base/collections.js';
 import { userCacheDir } from '../../base/user-dirs.js';
 import { allConfigs, type Config, requiredProviders, servedBlocks, sourceOf } from '../../config/index.js';
 import { fail } from '../../diag/index.js';
-import type { Engine, Plugins, ProviderPackage } from '../../engine/index.js';
+import type { Engine, ProviderPackage } from '../../engine/index.js';
 import { type InstalledProviders, installedProviders } from '../../install/index.js';
 import { pluginFactory, reattachedProviders } from '../../plugin/index.js';
 import { FLY_SOURCES } from '../../providers/fly/sources.js';
@@ -109,15 +109,4 @@ export function providersInUse(config: Config): Set<ProviderSource> {
       servedBlocks(module).map(({ provider }) => sourceOf(module, provider.name)),
     ),
   );
-}
-
-/** While `action` runs, the signal asks the providers to cut their calls short. */
-export function passingInterrupt<T>(
-  signal: AbortSignal | undefined,
-  plugins: Plugins,
-  action: () => Promise<T>,
-): Promise<T> {
-  const stop = (): void => void plugins.stop();
-  signal?.addEventListener('abort', stop);
-  return action().finally(() => signal?.removeEventListener('abort', stop));
 }

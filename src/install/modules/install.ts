@@ -1,4 +1,5 @@
 import { isAbsolute, join, relative, resolve } from 'node:path';
+import { isInside } from '../../base/paths.js';
 import {
   allConfigs,
   type Config,
@@ -10,7 +11,7 @@ import {
   type RemoteCall,
 } from '../../config/index.js';
 import { concealAddress, DiagnosticError, fail } from '../../diag/index.js';
-import { isInside, withSlashes } from '../files.js';
+import { withSlashes } from '../files.js';
 import { inParallel } from '../parallel.js';
 import { explaining } from '../problem.js';
 import { type InstallSession, notify } from '../session.js';

@@ -1,7 +1,8 @@
 import { cpSync, realpathSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { isInside } from '../../base/paths.js';
 import { concealAddress } from '../../diag/index.js';
-import { isFolder, isInside, moveInto, namesIn, staged } from '../files.js';
+import { isFolder, moveInto, namesIn, staged } from '../files.js';
 import { discreetly, Problem } from '../problem.js';
 import { type InstallSession, notify } from '../session.js';
 import { joinSubdirs, type PackageAddress, parseModuleAddress } from './address.js';

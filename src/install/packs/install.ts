@@ -1,8 +1,9 @@
 // Fetches packs as modules are fetched, but keeps only their rule files: a clone's own files would hold its credentials.
 import { copyFileSync, mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { isInside } from '../../base/paths.js';
 import { collecting, concealAddress, fail } from '../../diag/index.js';
-import { isInside, moveInto, staged } from '../files.js';
+import { moveInto, staged } from '../files.js';
 import { moduleFetcher } from '../modules/packages.js';
 import { explaining, Problem } from '../problem.js';
 import { type InstallSession, notify } from '../session.js';

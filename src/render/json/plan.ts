@@ -5,7 +5,7 @@ import { FILE_VERSION, VERSION } from '../../base/version.js';
 import type { Config } from '../../config/index.js';
 import type { InspectedObject } from '../../engine/index.js';
 import { decodeStored } from '../../engine/objects.js';
-import { invokedBy } from '../../engine/selection.js';
+import { invokedBy, isPartial } from '../../engine/selection.js';
 import type { Schedule } from '../../order/schedule.js';
 import { type Change, hasChanges, type OutputChange, type Plan, schemaKey } from '../../plan/plan.js';
 import type { StoredOutput } from '../../state/index.js';
@@ -158,7 +158,7 @@ export function planJson(plan: Plan, config: Config): Jsonable {
     checks: checksJson(plan.checks),
     timestamp: plan.timestamp,
     applyable: hasChanges(plan),
-    complete: (plan.targets.length + plan.excludes.length === 0 || invokedBy(plan) !== undefined) && !plan.later,
+    complete: (!isPartial(plan) || invokedBy(plan) !== undefined) && !plan.later,
     errored: false,
     ordo: {
       version: VERSION,
