@@ -4,3 +4,4 @@ export { type ConfigLoader, configsUnderTest, providersFor, strayOverrides, with
 export * from './events.js';
 export * from './files.js';
 export type { TestFile } from './model.js';
+export type { Trail } from './sandbox.js';

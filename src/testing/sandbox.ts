@@ -1,4 +1,5 @@
 // A state that lives in memory, and the plans and applies on it.
+import { formatInstance } from '../addr/index.js';
 import { type ApplyEvent, type ApplyResult, applyPlan } from '../apply/index.js';
 import { type Diagnostic, diagnosticsOf } from '../diag/index.js';
 import { type Engine, type Plugins, passingInterrupt, withPlugins } from '../engine/index.js';
@@ -10,7 +11,15 @@ import {
   type PlanRequest,
   planLaterStage,
 } from '../plan/index.js';
-import { copyState, emptyState, type Intent, putInstance, type Recorder, type State } from '../state/index.js';
+import {
+  copyState,
+  emptyState,
+  type Intent,
+  putInstance,
+  type Recorder,
+  type State,
+  visibleIdOf,
+} from '../state/index.js';
 import type { Value } from '../value/index.js';
 import type { Leftovers } from './events.js';
 import { isCheckFailure } from './expectations.js';
@@ -22,6 +31,14 @@ export interface Setup {
   readonly variables: ReadonlyMap<string, Value>;
 }
 
+/** Names the real objects of one test file in a place that outlasts a kill. */
+export interface Trail {
+  /** Replaces what was noted under `key`. */
+  note(key: string, objects: readonly string[]): Promise<void>;
+  /** The objects are gone, or have been reported. */
+  discard(): void;
+}
+
 type Wishes = Pick<PlanRequest, 'mode' | 'refresh' | 'replace' | 'targets' | 'warnings' | 'unprotected'>;
 
 export class Sandbox implements Recorder {
@@ -31,13 +48,28 @@ export class Sandbox implements Recorder {
   private request?: PlanRequest;
   private readonly underWay = new Set<Intent>();
 
+  /** The addresses of the managed objects that have had a provider which is no mock. */
+  private readonly real = new Set<string>();
+
+  constructor(private readonly note: Trail['note']) {}
+
   async begin(intent: Intent): Promise<void> {
+    const { address, action } = intent;
     this.underWay.add(intent);
+    if (action === 'create' && this.real.has(address))
+      await this.note(`create ${address}`, [`${address}, which was being created`]);
   }
 
   async record(...[address, instance, ends]: Parameters<Recorder['record']>): Promise<void> {
     putInstance(this.state, address, instance);
     if (ends) this.underWay.delete(ends);
+    if (!this.real.has(address)) return;
+    const ids = [instance?.current ?? [], ...(instance?.deposed?.values() ?? [])].flat().map(visibleIdOf);
+    await this.note(
+      address,
+      ids.map((id) => (id === undefined ? address : `${address} [id=${id}]`)),
+    );
+    if (ends?.action === 'create') await this.note(`create ${address}`, []);
   }
 
   private async planFor({ engine }: Setup, plugins: Plugins, request: PlanRequest): Promise<Plan> {
@@ -52,6 +84,8 @@ export class Sandbox implements Recorder {
   }
 
   private applyOne(setup: Setup, plan: Plan): Promise<ApplyResult> {
+    for (const { addr, provider } of plan.changes)
+      if (addr.mode === 'managed' && !setup.engine.standIns?.isMocked(provider)) this.real.add(formatInstance(addr));
     this.state = copyState(plan.priorState);
     return withPlugins(setup.engine, (plugins) => applyPlan(setup.engine, plugins, plan, setup.variables, this));
   }

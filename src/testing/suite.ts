@@ -17,7 +17,7 @@ import {
 import type { RunBlock, TestFile } from './model.js';
 import { FileNames } from './names.js';
 import { performRun } from './run.js';
-import { Sandbox } from './sandbox.js';
+import { Sandbox, type Trail } from './sandbox.js';
 
 export interface Suite {
   readonly files: readonly TestFile[];
@@ -32,6 +32,7 @@ export interface Suite {
   inputs(file: TestFile): readonly Input[];
   /** Saves a state that still has objects. Gives the file's name, if it could be written. */
   rescue(state: State): string | undefined;
+  newTrail(): Trail;
   emit(event: TestEvent): void;
 }
 
@@ -47,7 +48,7 @@ function leftoversOf(suite: Suite, file: TestFile, sandboxes: Sandboxes): Leftov
   });
 }
 
-async function performRuns(suite: Suite, file: TestFile, sandboxes: Sandboxes): Promise<RunResult[]> {
+async function performRuns(suite: Suite, file: TestFile, sandboxes: Sandboxes, trail: Trail): Promise<RunResult[]> {
   const names = new FileNames(file, suite.inputs(file), suite.functions);
   const results: RunResult[] = [];
   for (const run of file.runs) {
@@ -59,7 +60,8 @@ async function performRuns(suite: Suite, file: TestFile, sandboxes: Sandboxes): 
     }
     suite.emit({ type: 'run-start', file: file.name, run: name });
     const start = new Date();
-    const sandbox = getOrCreate(sandboxes, stateKey, () => new Sandbox());
+    const note: Trail['note'] = (key, objects) => trail.note(`${stateKey}\n${key}`, objects);
+    const sandbox = getOrCreate(sandboxes, stateKey, () => new Sandbox(note));
     const { detail, ...outcome } = await performRun({
       file,
       run,
@@ -79,7 +81,11 @@ async function runFile(suite: Suite, file: TestFile): Promise<FileResult> {
   const { name } = file;
   const sandboxes: Sandboxes = new Map();
   const diagnostics: Diagnostic[] = [];
-  const abandon = (): void => suite.emit({ type: 'abandoned', leftovers: leftoversOf(suite, file, sandboxes) });
+  const trail = suite.newTrail();
+  const abandon = (): void => {
+    suite.emit({ type: 'abandoned', leftovers: leftoversOf(suite, file, sandboxes) });
+    trail.discard();
+  };
   const tearDown = async (): Promise<void> => {
     suite.emit({ type: 'teardown', file: name });
     for (const sandbox of [...sandboxes.values()].reverse()) diagnostics.push(...(await sandbox.destroy()));
@@ -87,7 +93,7 @@ async function runFile(suite: Suite, file: TestFile): Promise<FileResult> {
   suite.abandon?.addEventListener('abort', abandon);
   suite.emit({ type: 'file-start', file: name });
   try {
-    const runs = await performRuns(suite, file, sandboxes).finally(tearDown);
+    const runs = await performRuns(suite, file, sandboxes, trail).finally(tearDown);
     const leftovers = leftoversOf(suite, file, sandboxes);
     const status = hasErrors(diagnostics) || leftovers.length > 0 ? 'error' : worstStatus(runs);
     return { name, status, runs, diagnostics, leftovers };
@@ -96,6 +102,7 @@ async function runFile(suite: Suite, file: TestFile): Promise<FileResult> {
     abandon();
     throw caught;
   } finally {
+    trail.discard();
     suite.abandon?.removeEventListener('abort', abandon);
   }
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { simulate } from '../../dist/index.js';
@@ -110,6 +110,25 @@ test('a second interrupt names and saves what exists', async (t) => {
   assert.equal((await job.done).status, 1);
   assert.match(job.stderr, /cleaned up manually:\n {2}- terraform_data.x\n/);
   assert.equal(JSON.parse(read('errored_test.tfstate')).resources[0].name, 'x');
+});
+
+test('the next test names the objects of one that was killed, but not of one that runs or has ended', async (t) => {
+  const { ordo, dir, write } = folder(t, {
+    'main.tf': LOGGED,
+    'a.tftest.hcl': run('quick', 'a') + run('slow', 'b', WAIT),
+    'b.tftest.hcl': run('other', 'c'),
+  });
+  const job = ordo.start(['test', '-filter=a.tftest.hcl']);
+  await until(() => existsSync(join(dir, 'started')));
+  const next = async () => (await ordo('test', '-filter=b.tftest.hcl')).stdout;
+  assert.doesNotMatch(await next(), /killed/);
+  job.child.kill('SIGKILL');
+  write({ go: '' });
+  await job.done;
+  const said = await next();
+  assert.match(said, /earlier test was killed.*terraform_data\.later \[id=[\da-f-]+\]/s);
+  assert.deepEqual([said.match(/terraform_data\.x \[id=/g).length, said.match(/was killed/g).length], [2, 1]);
+  assert.equal(readdirSync(join(dir, '.terraform')).length, 1);
 });
 
 test('rules apply, to mocked objects too', async (t) => {

@@ -20,6 +20,7 @@ import type { Context } from '../wiring/context.js';
 import { encryptionOf } from '../wiring/encryption.js';
 import { Inputs } from '../wiring/inputs.js';
 import { type EngineOptions, engineOf } from '../wiring/plugins.js';
+import { killedTests, newTrail } from '../wiring/test-trail.js';
 import { automaticInputs, type VariableOptions } from '../wiring/variables.js';
 
 export interface TestOptions extends TestSelection, Pick<VariableOptions, 'variables'>, EngineOptions {
@@ -71,7 +72,11 @@ export async function testProject(context: Context, options: TestOptions = {}): 
   const { files, folder, warnings } = loadTestFiles(dir, options);
   const inputs = new Inputs(context, options);
   const load = inputs.testConfigs();
-  for (const diagnostic of [...warnings, ...files.flatMap((file) => strayOverrides(file, load))]) {
+  for (const diagnostic of [
+    ...(await killedTests(context)),
+    ...warnings,
+    ...files.flatMap((file) => strayOverrides(file, load)),
+  ]) {
     emit({ type: 'warning', diagnostic });
   }
   const configs = new Set<Config>(files.flatMap(({ runs }) => runs.map(({ module }) => load(module))));
@@ -90,6 +95,7 @@ export async function testProject(context: Context, options: TestOptions = {}): 
     engine: ({ module }) => engines.get(load(module))!,
     inputs: ({ name }) => (posix.dirname(name) === folder ? [...everywhere, ...inFolder] : everywhere),
     rescue: (state) => rescue(context, state, encode),
+    newTrail: () => newTrail(context),
     emit: (event) => options.onProgress?.(event),
   });
 }
