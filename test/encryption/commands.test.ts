@@ -201,17 +201,39 @@ test('a check that cannot decrypt the state says so', async (t) => {
   assert.match(stdout + stderr, /goes on without the state\s+Decryption failed/);
 });
 
-test('a plan is encrypted only if its block says so, and an older one does not store the state in the clear', async (t) => {
+test('with no block of its own, a plan is encrypted as the state is, and each command reads it', async (t) => {
+  const method = 'method "aes_gcm" "new" { keys = { encryption_key = local.key, decryption_key = local.key } }\n';
+  const here = project(t, {
+    'main.tf': `${MAIN}variable "byte" { type = number }\nlocals { key = [for i in range(16) : var.byte] }`,
+    ...encryption(method + target('state', 'new')),
+  });
+  const variables = [{ name: 'byte', value: 7 }];
+  await savePlan(here, 'saved', { variables });
+  assertNothingReadable(here.dir);
+  for (const [command, ...rest] of [
+    ['show', 'saved'],
+    ['explain', ADDRESS, 'saved'],
+    ['graph', '-plan=saved'],
+  ])
+    assert.match((await here.ordo(command, '-var=byte=7', ...rest)).stdout, /classified/, command);
+  const wrong = { variables: [{ name: 'byte', value: 8 }] };
+  assert.match(await failure(here.api.loadPlan('saved', wrong)), /no method of the "state" block can read it/);
+  await applySaved(here, 'saved', { variables });
+  assertNothingReadable(here.dir);
+});
+
+test('a plan is in the clear only if its block says so, and an older one does not store the state so', async (t) => {
   const here = project(t, { 'main.tf': MAIN });
   await savePlan(here, 'saved');
   here.write(encryption(METHODS + target('state', 'new')));
+  assert.match(await failure(here.api.loadPlan('saved')), /Unencrypted data is not accepted/);
+  here.write(encryption(METHODS + target('state', 'new') + target('plan', 'none')));
   await applySaved(here, 'saved');
   await savePlan(here, 'saved');
   assert.deepEqual(
     [STATE, 'saved'].map((name) => reveals(writtenIn(here.dir).get(name))),
     [false, true],
   );
-  assert.ok(warningIn(here, 'The saved plan is not encrypted'));
 });
 
 test('a saved plan is applied with an ephemeral variable as its key', async (t) => {

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { fail, warning } from '../../diag/index.js';
+import { fail } from '../../diag/index.js';
 import type { Context } from '../wiring/context.js';
 import { encryptionOf } from '../wiring/encryption.js';
 import type { RunParts } from '../wiring/run-parts.js';
@@ -17,9 +17,5 @@ export async function savePlan(
   const origin = { sources: sourcesOf(config, plan), stamp: stampOf(handle), providerVersions: supply.versions };
   const encryption = (await encryptionOf(context, encryptionSource))(workspace);
   const seal = await encryption?.plan()?.sealer();
-  if (encryption?.state()?.encrypts && !encryption.plan()) {
-    const detail = `The state is encrypted, but ${path} has it in the clear, with each variable that is not ephemeral, even a passphrase. Add a "plan" block to the "encryption" block.`;
-    context.emit({ type: 'warning', diagnostic: warning('The saved plan is not encrypted', detail) });
-  }
   await writePlanFile(context.dir, path, { plan, workspace, paths, ephemeralVariables, ...origin }, seal);
 }

@@ -22,6 +22,7 @@ const UNENCRYPTED = 'unencrypted';
 /** Each is undefined if the configuration has no block for it. */
 export interface Encryption {
   state(): Cipher | undefined;
+  /** A plan holds the state, so with no block of its own it takes the state's. */
   plan(): Cipher | undefined;
   /** For the instance of `terraform_remote_state` at this address. */
   remoteState(address: string): Cipher | undefined;
@@ -185,7 +186,7 @@ export function configuredEncryption(
     getOrCreate(ciphers, target, () => concealed(() => new TargetCipher({ block, scope, context }, name, target)));
   return {
     state: () => cipherOf('state', block.state),
-    plan: () => cipherOf('plan', block.plan),
+    plan: () => cipherOf('plan', block.plan) ?? cipherOf('state', block.state),
     remoteState: (address) =>
       cipherOf('remote_state_data_source', block.remotes.get(remoteName(address))) ??
       cipherOf('default', block.remoteDefault),
