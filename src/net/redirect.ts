@@ -1,5 +1,6 @@
 // Redirects, followed as a Go program follows them, except that none may drop the encryption or turn a write into a read.
-import type { IncomingMessage } from 'node:http';
+import { subscribe } from 'node:diagnostics_channel';
+import type { ClientRequest, IncomingMessage } from 'node:http';
 import { type HttpRequest, request } from './request.js';
 
 const MOST_REDIRECTS = 10;
@@ -31,4 +32,21 @@ export async function requestFollowing(input: HttpRequest, credentials: HttpRequ
     response.destroy();
     [url, path] = [next, undefined];
   }
+}
+
+/**
+ * Keeps every HTTP client of this thread from following a redirect to another origin. Google's SDK has no setting for that,
+ * and would take along a state, its encryption key and, to another port or a subdomain, the token. Node tells of each
+ * response before its client sees it, and with no `location` the client takes the redirect for a failure.
+ */
+export function confineRedirects(): void {
+  subscribe('http.client.response.finish', (exchange) => {
+    const { request: sent, response } = exchange as { request: ClientRequest; response: IncomingMessage };
+    const { statusCode = 0, headers } = response;
+    if (!headers.location || !REDIRECTS.includes(statusCode)) return;
+    const asked = `${sent.protocol}//${sent.getHeader('host')}`;
+    const stays =
+      URL.canParse(headers.location, asked) && new URL(headers.location, asked).origin === new URL(asked).origin;
+    if (!stays) delete headers.location;
+  });
 }

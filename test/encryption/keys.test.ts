@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { constants, generateKeyPairSync, privateDecrypt, publicEncrypt } from 'node:crypto';
 import { test } from 'node:test';
 import { connect as connectToGoogle } from '../../src/backend/encryption/keys/gcp-kms.js';
+import { openbao } from '../../src/backend/encryption/keys/openbao.js';
 import { certificate, serve } from '../backends/network.js';
 import { APPLY, failure } from '../backends/support.js';
 import { needsLab } from '../support/lab.js';
@@ -12,6 +13,11 @@ import { ADDRESS, assertNothingReadable, codeIn, encryption, keyedBy, MAIN, SECR
 
 const PASSPHRASE = 'passphrase = "correct hörse battery staple"';
 const QUICK = 'iterations = 200000\n hash_function = "sha256"';
+
+function metadataOf({ read }) {
+  const [stored] = Object.values(JSON.parse(read('terraform.tfstate')).meta);
+  return JSON.parse(Buffer.from(stored, 'base64').toString());
+}
 
 async function takeTurns(t, files, env = {}) {
   const here = project(t, { 'main.tf': MAIN, ...files }, env);
@@ -88,8 +94,14 @@ test('aws_kms on moto, with a role', needsLab(), async (t) => {
   };
   const { KeyMetadata: key } = await (await fetch(moto.url, { method: 'POST', headers, body: '{}' })).json();
   const role = `assume_role = { role_arn = "arn:aws:iam::123456789012:role/keys" }\n endpoints { sts = "${moto.url}" }`;
-  const files = (id) => keyedBy('aws_kms', `kms_key_id = "${id}"\n key_spec = "AES_256"\n ${role}`);
+  const files = (id, more = '') => keyedBy('aws_kms', `kms_key_id = "${id}"\n key_spec = "AES_256"\n ${role}\n${more}`);
   const here = await takeTurns(t, files(key.KeyId), moto.env);
+  // moto refuses to decrypt under another context. As in OpenTofu, the one that counts is stored with the key.
+  here.write(files(key.KeyId, 'encryption_context = { team = "a" }'));
+  await here.apply({ replace: [ADDRESS] });
+  assert.deepEqual(metadataOf(here).encryption_context, { team: 'a' });
+  here.write(files(key.KeyId));
+  assert.equal(await codeIn(here), SECRET);
   here.write(files('alias/missing'));
   assert.match(await failure(here.plan()), /key_provider.aws_kms.k: NotFoundException/);
 });
@@ -121,6 +133,62 @@ test('openbao on Vault, whose key is then rotated, and then replaced', needsLab(
   await here.apply();
   here.write(keyedBy('openbao', settings('next')));
   assert.equal(await codeIn(here), SECRET);
+});
+
+test("openbao's token follows only the one redirect of a standby server", async (t) => {
+  const tls = certificate();
+  const data = { plaintext: Buffer.alloc(32, 1).toString('base64'), ciphertext: 'vault:v1:x' };
+  const [active, plain] = [await serve(() => [200, { data }], tls), await serve(() => [200, { data }])];
+  const to = (status, url) => (request) => [status, '', { location: url + request.path }];
+  const second = await serve(to(307, active.url), tls);
+  let answer = to(307, active.url);
+  const [standby, plainStandby] = [await serve((each) => answer(each), tls), await serve((each) => answer(each))];
+  for (const server of [active, plain, second, standby, plainStandby]) t.after(server.stop);
+  const generate = async (more = {}, address = standby.url) => {
+    const context = { dir: '.', env: { BAO_CACERT_BYTES: tls.cert, ...more } };
+    return (await openbao.open({ key_name: 'k', address, token: 'hunter' }, context)).generate();
+  };
+
+  for (const [redirect, reason, env] of [
+    [to(307, second.url), /redirects again/],
+    [to(307, active.url), /BAO_DISABLE_REDIRECTS/, { VAULT_DISABLE_REDIRECTS: 'true' }],
+    [to(307, plain.url), /not encrypted/],
+    [to(308, active.url), /standby/],
+    [() => [307, '', { location: `${active.url}/sign-in` }], /standby/],
+  ]) {
+    answer = redirect;
+    await assert.rejects(generate(env), reason);
+  }
+  assert.deepEqual([active.seen, plain.seen], [[], []]);
+
+  answer = to(307, active.url);
+  for (const { url } of [standby, plainStandby]) assert.equal((await generate({}, url)).key.length, 32);
+  assert.equal(active.seen[0].headers['x-vault-token'], 'hunter');
+});
+
+test('openbao stores its associated data with the key, and gcp_kms sends its own with each call', async (t) => {
+  const key = Buffer.alloc(32, 1).toString('base64');
+  const server = await serve(() => [
+    200,
+    { data: { plaintext: key, ciphertext: 'x' }, plaintext: key, ciphertext: key },
+  ]);
+  t.after(server.stop);
+  const bao = (more) => openbao.open({ key_name: 'k', address: server.url, ...more }, { env: {} });
+  await bao({}).recover((await bao({ associated_data: 'YQ==' }).generate()).meta);
+  assert.throws(() => bao({ associated_data: 'a b' }), /"associated_data" must be in base64/);
+  const settings = {
+    access_token: 'x',
+    kms_encryption_key: 'k',
+    key_length: 32,
+    additional_authenticated_data: 'Yg==',
+  };
+  const google = await connectToGoogle(settings, { env: {} }, server.url);
+  await google.recover((await google.generate()).meta);
+  const sent = server.seen.map(({ body }) => JSON.parse(body));
+  assert.deepEqual(
+    sent.map((each) => each.associated_data ?? each.additionalAuthenticatedData),
+    ['YQ==', 'YQ==', 'Yg==', 'Yg=='],
+  );
 });
 
 test('azure_vault on an imitation, which decrypts only with the version that encrypted', async (t) => {

@@ -1,7 +1,7 @@
 // The entry point of the thread that thread.ts starts.
 import { parentPort, workerData } from 'node:worker_threads';
 import { DiagnosticError } from '../../diag/index.js';
-import { trustByDefault } from '../../net/index.js';
+import { confineRedirects, trustByDefault } from '../../net/index.js';
 import type { BackendContext } from '../backend.js';
 import { causeOf } from './store.js';
 import type { Answer, Call, ThreadData } from './thread.js';
@@ -47,4 +47,5 @@ async function answer({ number, method, args }: Call): Promise<Answer> {
 }
 
 trustByDefault(context.env);
+confineRedirects();
 parentPort!.on('message', async (call: Call) => parentPort!.postMessage(await answer(call)));

@@ -15,12 +15,17 @@ export async function connect(settings: AwsKmsSettings, context: BackendContext)
   const KeyId = settings.kms_key_id;
   return {
     async generate() {
-      const made = await kms.generateDataKey({ KeyId, KeySpec: settings.key_spec as DataKeySpec }).catch(failNamed);
-      return { key: made.Plaintext!, meta: { ciphertext_blob: Buffer.from(made.CiphertextBlob!).toString('base64') } };
+      const { key_spec: spec, encryption_context: EncryptionContext } = settings;
+      const made = await kms
+        .generateDataKey({ KeyId, KeySpec: spec as DataKeySpec, EncryptionContext })
+        .catch(failNamed);
+      const blob = Buffer.from(made.CiphertextBlob!).toString('base64');
+      return { key: made.Plaintext!, meta: { ciphertext_blob: blob, encryption_context: EncryptionContext } };
     },
     async recover(meta) {
-      return (await kms.decrypt({ KeyId, CiphertextBlob: bytesAt(meta, 'ciphertext_blob') }).catch(failNamed))
-        .Plaintext;
+      const CiphertextBlob = bytesAt(meta, 'ciphertext_blob');
+      const EncryptionContext = meta.encryption_context as Record<string, string> | undefined;
+      return (await kms.decrypt({ KeyId, CiphertextBlob, EncryptionContext }).catch(failNamed)).Plaintext;
     },
   };
 }

@@ -2,7 +2,7 @@
 // with the same arguments, and like it runs in a thread, which loads the SDK.
 import type { Env } from '../../../base/environment.js';
 import type { BackendContext } from '../../backend.js';
-import { count, flag, group, requiredText, type SettingsOf, text, webUrl } from '../../remote/arguments.js';
+import { count, flag, group, requiredText, type SettingsOf, text, textMap, webUrl } from '../../remote/arguments.js';
 import { SIGN_IN as AZURE_SIGN_IN } from '../../remote/azurerm/arguments.js';
 import { SIGN_IN as GOOGLE_SIGN_IN } from '../../remote/gcs/arguments.js';
 import { googleEnvironment } from '../../remote/gcs/environment.js';
@@ -11,7 +11,7 @@ import { SIGN_IN as AWS_SIGN_IN } from '../../remote/s3/arguments.js';
 import { awsEnvironment, checkSignIn } from '../../remote/s3/environment.js';
 import { callInThread } from '../../remote/thread.js';
 import { required } from '../settings.js';
-import { checkBetween, type Keys, keyProvider } from './provider.js';
+import { checkBase64, checkBetween, type Keys, keyProvider } from './provider.js';
 
 /** The most that Cloud KMS encrypts with a hardware key, and more than Key Vault does. */
 const MOST_KEY_BYTES = 1024;
@@ -30,6 +30,7 @@ const AWS_KMS = {
   endpoints: group({ sts: text(), iam: text() }),
   kms_key_id: requiredText(),
   key_spec: requiredText(),
+  encryption_context: textMap,
 };
 export type AwsKmsSettings = SettingsOf<typeof AWS_KMS>;
 
@@ -47,6 +48,7 @@ const GCP_KMS = {
   ...GOOGLE_SIGN_IN,
   credentials: text('GOOGLE_CREDENTIALS'),
   kms_encryption_key: requiredText(),
+  additional_authenticated_data: text(),
   key_length: required(count()),
 };
 export type GcpKmsSettings = SettingsOf<typeof GCP_KMS>;
@@ -55,6 +57,7 @@ export const gcpKms = keyProvider({
   arguments: GCP_KMS,
   open(settings, context) {
     checkBetween('key_length', settings.key_length, 1, MOST_KEY_BYTES);
+    checkBase64('additional_authenticated_data', settings.additional_authenticated_data);
     return keysInThread('gcp_kms', settings, context, googleEnvironment(context));
   },
 });

@@ -21,7 +21,8 @@ export async function connect(
   async function call(action: string, field: string, bytes: Buffer): Promise<Metadata> {
     const url = new URL(`${endpoint}/v1/${name}:${action}`);
     const headers = { ...(await identity.getRequestHeaders()), 'content-type': 'application/json' };
-    const body = JSON.stringify({ [field]: bytes.toString('base64') });
+    const additionalAuthenticatedData = settings.additional_authenticated_data || undefined;
+    const body = JSON.stringify({ [field]: bytes.toString('base64'), additionalAuthenticatedData });
     return fetchJson({ url, env: context.env, method: 'POST', headers, body });
   }
 

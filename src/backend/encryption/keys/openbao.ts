@@ -1,23 +1,30 @@
 // A data key from the transit engine of OpenBao, or of Vault, which has the same API.
 import { readdirSync } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
 import { join, posix } from 'node:path';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pauseAfter } from '../../../base/backoff.js';
-import { type HttpRequest, redactUrl, requestFollowing, trustedCertificates } from '../../../net/index.js';
+import { type HttpRequest, redactUrl, request, trustedCertificates } from '../../../net/index.js';
 import type { BackendContext } from '../../backend.js';
 import { count, readNamedFile, requiredText, text, userPath, webUrl } from '../../remote/arguments.js';
 import { causeOf, SILENCE_MS } from '../../remote/store.js';
 import { parseObject } from '../envelope.js';
-import { bytesAt, keyProvider, type Metadata } from './provider.js';
+import { bytesAt, checkBase64, keyProvider, type Metadata } from './provider.js';
 
 const RETRIES = 2;
 const BACKOFF = { firstMs: 500 };
+const TEMPORARY_REDIRECT = 307;
+const REDIRECTS = [301, 302, TEMPORARY_REDIRECT, 308];
 const ANSWER = "the server's answer";
 
 /** OpenBao's client takes each of its variables under Vault's name too. */
 function variable({ env }: BackendContext, name: string): string | undefined {
   return env[`BAO_${name}`] || env[`VAULT_${name}`] || undefined;
+}
+
+function isOn(context: BackendContext, name: string): boolean {
+  return /^(?:1|t|true)$/i.test(variable(context, name) ?? '');
 }
 
 function authoritiesOf(context: BackendContext): string | (string | Buffer)[] {
@@ -38,11 +45,40 @@ function tlsOf(context: BackendContext): HttpRequest['tls'] {
     cert: pem('CLIENT_CERT'),
     key: pem('CLIENT_KEY'),
     servername: variable(context, 'TLS_SERVER_NAME'),
-    rejectUnauthorized: !/^(?:1|t|true)$/i.test(variable(context, 'SKIP_VERIFY') ?? ''),
+    rejectUnauthorized: !isOn(context, 'SKIP_VERIFY'),
   };
 }
 
-/** The `data` of the answer. A standby server redirects to the active one, which needs the token too. */
+/**
+ * Why the token must not follow a redirect, if so. A standby server that cannot forward a call answers 307, with the same
+ * call on the active one. OpenBao's client follows that once, and nothing else needs the token on another server.
+ */
+function objectionTo(status: number, from: URL, to: URL, context: BackendContext): string | undefined {
+  if (isOn(context, 'DISABLE_REDIRECTS')) return 'BAO_DISABLE_REDIRECTS forbids that';
+  if (to.protocol !== 'https:' && to.protocol !== from.protocol) return 'that is not encrypted';
+  const call = from.pathname.slice(from.pathname.indexOf('/v1/'));
+  const isStandby = status === TEMPORARY_REDIRECT && to.pathname.endsWith(call);
+  if (isStandby || to.origin === from.origin) return undefined;
+  return 'no standby server would. If that is your server, make it the "address"';
+}
+
+async function exchange(url: URL, input: Omit<HttpRequest, 'url'>, context: BackendContext): Promise<IncomingMessage> {
+  const send = (to: URL): Promise<IncomingMessage> =>
+    request({ ...input, url: to, tls: to.protocol === 'https:' ? tlsOf(context) : undefined });
+  const first = await send(url);
+  const { statusCode = 0, headers } = first;
+  if (!REDIRECTS.includes(statusCode) || !headers.location) return first;
+  first.destroy();
+  const next = new URL(headers.location, url);
+  const objection = objectionTo(statusCode, url, next, context);
+  if (objection) throw new Error(`it redirects to ${redactUrl(next)}, but ${objection}`);
+  const second = await send(next);
+  if (!REDIRECTS.includes(second.statusCode ?? 0)) return second;
+  second.destroy();
+  throw new Error(`it redirects to ${redactUrl(next)}, which redirects again`);
+}
+
+/** The `data` of the answer. */
 async function write(url: URL, token: string | undefined, json: object, context: BackendContext): Promise<Metadata> {
   const namespace = variable(context, 'NAMESPACE');
   const headers = {
@@ -50,11 +86,10 @@ async function write(url: URL, token: string | undefined, json: object, context:
     ...(token && { 'x-vault-token': token.trim() }),
     ...(namespace && { 'x-vault-namespace': namespace }),
   };
-  const tls = url.protocol === 'https:' ? tlsOf(context) : undefined;
   const { env, signal } = context;
-  const input = { url, env, signal, tls, headers, method: 'PUT', body: JSON.stringify(json), idleMs: SILENCE_MS };
+  const input = { env, signal, headers, method: 'PUT', body: JSON.stringify(json), idleMs: SILENCE_MS };
   for (let tries = 0; ; tries++) {
-    const { response } = await requestFollowing(input, {}).catch((caught) => {
+    const response = await exchange(url, input, context).catch((caught) => {
       throw new Error(`${redactUrl(url)}: ${causeOf(caught)}`);
     });
     const [status, body] = [response.statusCode ?? 0, parseObject(await readText(response))];
@@ -74,8 +109,12 @@ export const openbao = keyProvider({
     transit_engine_path: text(),
     address: text('BAO_ADDR', 'VAULT_ADDR'),
     token: text('BAO_TOKEN', 'VAULT_TOKEN'),
+    associated_data: text(),
   },
-  open({ key_name: name, key_length: length, transit_engine_path: engine = 'transit', address, token }, context) {
+  open(settings, context) {
+    const { key_name: name, key_length: length, transit_engine_path: engine = 'transit', address, token } = settings;
+    checkBase64('associated_data', settings.associated_data);
+    const associated = { associated_data: settings.associated_data || undefined };
     const bytes = length || 32;
     if (![16, 32, 64].includes(bytes)) throw new Error('"key_length" must be 16, 32 or 64');
     const server = webUrl('address', variable(context, 'AGENT_ADDR') ?? address ?? 'https://127.0.0.1:8200');
@@ -86,14 +125,15 @@ export const openbao = keyProvider({
     };
     return {
       async generate() {
-        const data = await call('datakey/plaintext', { bits: bytes * 8 });
+        const data = await call('datakey/plaintext', { bits: bytes * 8, ...associated });
         if (typeof data.ciphertext !== 'string') throw new Error(`${ANSWER} has no "ciphertext"`);
-        const meta = { ciphertext: Buffer.from(data.ciphertext).toString('base64') };
+        const meta = { ciphertext: Buffer.from(data.ciphertext).toString('base64'), ...associated };
         return { key: bytesAt(data, 'plaintext', ANSWER), meta };
       },
       async recover(meta) {
         const ciphertext = bytesAt(meta, 'ciphertext').toString();
-        return bytesAt(await call('decrypt', { ciphertext }), 'plaintext', ANSWER);
+        const data = await call('decrypt', { ciphertext, associated_data: meta.associated_data });
+        return bytesAt(data, 'plaintext', ANSWER);
       },
     };
   },

@@ -39,3 +39,7 @@ export function checkBetween(name: string, value: number, least: number, most: n
     throw new Error(`"${name}" must be from ${least} to ${most}`);
   }
 }
+
+export function checkBase64(name: string, text = ''): void {
+  if (text.length % 4 !== 0 || !/^[A-Za-z\d+/]*={0,2}$/.test(text)) throw new Error(`"${name}" must be in base64`);
+}
