@@ -20,6 +20,8 @@ export interface Pattern {
   readonly literal?: Target;
   /** The resources or module calls whose names fit, but none of whose keys do. See `blockNamed`. */
   readonly missed?: ReadonlySet<string>;
+  /** Those whose names fit, and whose keys are not known yet. They may be `missed` or not. */
+  readonly undecided?: readonly string[];
 }
 
 /** What `-target` and `-exclude` take. */

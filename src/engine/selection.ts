@@ -111,13 +111,17 @@ function targeted(root: Config, targets: readonly Selector[]): Selection {
   };
 }
 
+function withoutUndecided(selector: Selector): Selector {
+  if (selector.kind !== 'pattern') return selector;
+  return { ...selector, missed: new Set([...(selector.missed ?? []), ...(selector.undecided ?? [])]) };
+}
+
 function excluding(root: Config, excludes: readonly Selector[]): Selection {
   const graph = graphOf(root);
-  const direct = new Set(
-    named(graph.values(), excludes)
-      .filter((item) => item.resource)
-      .map(({ id }) => id),
-  );
+  const resourcesNamed = (selectors: readonly Selector[]): Set<string> =>
+    new Set(named(graph.values(), selectors).flatMap(({ resource, id }) => (resource ? [id] : [])));
+  const direct = resourcesNamed(excludes);
+  const sure = resourcesNamed(excludes.map(withoutUndecided));
   const dependent = (id: string): boolean => dependenciesOf(root, id).some((each) => direct.has(each));
   const gone = new Set(named(graph.values(), excludes.filter(isWhole)).map(({ id }) => id));
   const affected = (id: string): boolean => gone.has(id) || dependenciesOf(root, id).some((each) => gone.has(each));
@@ -133,7 +137,7 @@ function excluding(root: Config, excludes: readonly Selector[]): Selection {
       // Such a block is not evaluated, so an instance of it that stayed in the plan would pass for an orphan.
       if (affected(id)) return false;
       // Within a module that is excluded by key, its other instances keep their own dependencies.
-      return !contains(excludes, addr) && (direct.has(id) || !dependent(id));
+      return !contains(excludes, addr) && (sure.has(id) || !dependent(id));
     },
   };
 }

@@ -28,12 +28,14 @@ import {
   rootModule,
   type Setting,
 } from '../eval/index.js';
-import { UNKNOWN } from '../value/index.js';
 import type { Pass, Planning } from './pass.js';
 import type { PatternMatch, Plan } from './plan.js';
 import { itemOf } from './stages/unknowns.js';
 
-type Start = Pick<Planning, 'engine' | 'plugins' | 'request'>;
+/** Lends a root module that plans, in silence, just the objects that `look` comes to need. */
+export type Probe = <T>(look: (root: ModuleInstance) => Promise<T>) => Promise<T>;
+
+type Start = Pick<Planning, 'engine' | 'plugins' | 'request'> & { readonly probe: Probe };
 
 /** The address up to each key that may be a glob. */
 function starredParts(target: Target): Target[] {
@@ -80,8 +82,8 @@ async function existsAsWritten(start: Start, setting: Setting, literal: Target):
   return answers.includes(true) || (answers.includes(undefined) ? undefined : false);
 }
 
-/** False if the block through which the item fits the shape surely has no instance that does. */
-async function mayFit(root: ModuleInstance, shape: Target, { config, resource }: Item): Promise<boolean> {
+/** Whether the block through which the item fits the shape has an instance that does. Undefined if a key is unknown. */
+async function hasFit(root: ModuleInstance, shape: Target, { config, resource }: Item): Promise<boolean | undefined> {
   let decided = true;
   const fitting = <T>(all: readonly Members<T>[], glob: InstanceKey): T[] => {
     decided &&= all.every(({ expansion }) => expansion.known);
@@ -96,16 +98,29 @@ async function mayFit(root: ModuleInstance, shape: Target, { config, resource }:
     shape.kind === 'module'
       ? modules
       : fitting(await Promise.all(modules.map((module) => module.instances(resource!))), shape.key);
-  return found.length > 0 || !decided;
+  return found.length > 0 || (decided ? false : undefined);
+}
+
+function hasWildName(shape: Target): boolean {
+  const names = [
+    ...shape.module.map(({ name }) => name),
+    ...(shape.kind === 'resource' ? [shape.type, shape.name] : []),
+  ];
+  return names.some((name) => name.includes('*'));
 }
 
 /**
- * A block that a pattern names brings in all that it needs. So `*.*[prod-*]` must not name a block that has only other
- * keys. A block whose keys come from a resource or a data source stays in, since those are not planned yet.
+ * A block that a target names brings in all that it needs, and one that an exclusion names keeps out what needs it. So
+ * `*.*[prod-*]` must not name a block that has only other keys. Where keys come from a resource, that is planned first.
+ *
+ * If only an apply could tell the keys, the reading that changes less holds: an exclusion names the block, and a target
+ * does so only if it spells out the block's name.
  */
-async function narrowed({ engine, request }: Start, setting: Setting, selector: Selector): Promise<Selector> {
-  if (selector.kind !== 'pattern' || selector.literal || isWhole(selector)) return selector;
-  const pattern = { ...selector, missed: undefined };
+async function narrowed({ engine, request, probe }: Start, selector: Selector): Promise<Selector> {
+  // A destroy goes by the addresses in the state alone.
+  if (selector.kind !== 'pattern' || selector.literal || isWhole(selector) || request.mode === 'destroy')
+    return selector;
+  const pattern = { ...selector, missed: undefined, undecided: undefined };
   const { shape } = pattern;
   const items = [...graphOf(engine.config).values()].filter((item) => namesItem(pattern, item));
   const blocks = new Map(items.map((item) => [blockNamed(shape, item), item]));
@@ -114,20 +129,17 @@ async function narrowed({ engine, request }: Start, setting: Setting, selector: 
     const call = addr.module.slice(0, shape.module.length);
     blocks.delete(shape.kind === 'module' ? formatConfigModule(call) : formatConfigResource(addr));
   }
-  const root = rootModule(engine.config, {
-    ...setting,
-    phase: 'refresh',
-    checks: new CheckLog(),
-    instance: async () => UNKNOWN,
-    undecided() {},
+  const [missed, undecided] = [new Set<string>(), [] as string[]];
+  const needsCertainty = request.targets.length > 0 && hasWildName(shape);
+  await probe(async (root) => {
+    for (const [block, item] of blocks) {
+      // A block with an error stays in, for the plan to report that.
+      const fits = await hasFit(root, shape, item).catch(diagnosticsOf);
+      if (typeof fits !== 'boolean') undecided.push(block);
+      if (fits === false || (fits === undefined && needsCertainty)) missed.add(block);
+    }
   });
-  const missed = new Set<string>();
-  for (const [block, item] of blocks) {
-    // The plan itself reports the errors that matter to it.
-    if (!(await mayFit(root, shape, item).catch(diagnosticsOf))) missed.add(block);
-  }
-  await root.evaluation.work.settle();
-  return { ...pattern, missed };
+  return { ...pattern, missed, undecided };
 }
 
 /**
@@ -139,10 +151,10 @@ export async function resolveAim(start: Start, setting: Setting): Promise<Aim> {
   const resolved = (selectors: readonly Selector[], inDoubt: boolean | undefined): Promise<Selector[]> =>
     Promise.all(
       selectors.map(async (each) => {
-        if (each.kind !== 'pattern' || !each.literal) return narrowed(start, setting, each);
+        if (each.kind !== 'pattern' || !each.literal) return narrowed(start, each);
         const exists = (await existsAsWritten(start, setting, each.literal)) ?? inDoubt;
         if (exists === undefined) return each;
-        return exists ? each.literal : narrowed(start, setting, { ...each, literal: undefined });
+        return exists ? each.literal : narrowed(start, { ...each, literal: undefined });
       }),
     );
   const { targets, excludes } = start.request;
@@ -183,11 +195,23 @@ export function patternMatches(pass: Pass): PatternMatch[] {
   });
 }
 
+function undecidedBlocks(selector: Selector): Diagnostic[] {
+  if (selector.kind !== 'pattern') return [];
+  const left = selector.undecided?.filter((block) => selector.missed?.has(block)) ?? [];
+  if (left.length === 0) return [];
+  const lines = [
+    `-target=${selector.text} leaves out these blocks, whose keys are not known before an apply:`,
+    ...left.map((block) => `  ${block}`),
+    'To apply what one needs, and then its matching keys, spell out its name in another pattern.',
+  ];
+  return [warning('A pattern may match more', lines.join('\n'))];
+}
+
 /** Warns of each pattern that matches nothing. A destroy fails instead if that pattern was to spare something. */
 export function checkMatches(pass: Pass): Diagnostic[] {
   const { mode, earlier, targets } = pass.request;
   if (earlier) return [];
-  return patternMatches(pass).flatMap(({ flag, pattern, matches }) => {
+  const unmatched = patternMatches(pass).flatMap(({ flag, pattern, matches }) => {
     if (matches.length > 0) return [];
     const detail = `-${flag}=${pattern} matches nothing in the configuration or the state.`;
     if (flag === 'exclude' && mode === 'destroy')
@@ -199,6 +223,7 @@ export function checkMatches(pass: Pass): Diagnostic[] {
     const hint = ' The keys are not known yet, so its "*" is taken as written. For a wildcard, leave out the quotes.';
     return [warning('A pattern matches nothing', inDoubt ? detail + hint : detail)];
   });
+  return [...unmatched, ...targets.flatMap(undecidedBlocks)];
 }
 
 /**

@@ -5,16 +5,18 @@ import { addTo } from '../base/collections.js';
 import { limitTo } from '../base/limit.js';
 import { createdBeforeDestroy } from '../config/index.js';
 import { type Diagnostic, DiagnosticError, diagnosticsOf, isRefusing, warning } from '../diag/index.js';
-import type { PlanEvent, Plugins } from '../engine/index.js';
 import {
   checkAborted,
   type Engine,
   Ephemerals,
   invokedBy,
   isPartial,
+  type PlanEvent,
+  type Plugins,
   rulesOf,
   select,
   settingOf,
+  withPlugins,
 } from '../engine/index.js';
 import { CheckLog, type Setting } from '../eval/index.js';
 import { NO_RULES, type RuleSet } from '../rules/index.js';
@@ -25,13 +27,13 @@ import { assemblePlan } from './assemble.js';
 import { checkRemovals } from './leftovers.js';
 import { applyMoves } from './moves.js';
 import { type Pass, type Planning, type PlanRequest, Remembered } from './pass.js';
-import { checkLosses, checkMatches, resolveAim } from './patterns.js';
+import { checkLosses, checkMatches, type Probe, resolveAim } from './patterns.js';
 import type { Plan } from './plan.js';
 import { Reader } from './reading/reader.js';
 import type { Replanner, Settled } from './refusals/outcome.js';
 import { RefusedPlan } from './refusals/refused-plan.js';
 import { hasVanished, rosterFor } from './roster.js';
-import { runPass } from './run-pass.js';
+import { runPass, startPass } from './run-pass.js';
 import { settle } from './settle.js';
 import { Deferrals } from './stages/deferrals.js';
 import { StillMissing } from './stages/failures.js';
@@ -92,6 +94,25 @@ function replannerFor(planning: Planning, setting: Setting): Replanner {
     const rules = await rulesFor(started, setting, ruleFile);
     return settle({ ...started, ...remembered, reads, ephemerals, rules, reader: undefined }, setting);
   };
+}
+
+/** It has providers of its own, since it may configure them with values that the targeted plan never gives them. */
+function probeFor(engine: Engine<PlanEvent>, asked: PlanRequest, planTimestamp: string): Probe {
+  const request = { ...asked, targets: [], excludes: [] };
+  return (look) =>
+    withPlugins(engine, async (plugins) => {
+      const started = startPlanning({ ...engine, emit: () => {} }, plugins, request);
+      const setting = settingOf(engine, plugins, request.variables, { applying: false, planTimestamp });
+      const answers = { replaced: new Map(), restored: new Set<string>() };
+      const { root } = startPass({ ...started, rules: NO_RULES, reader: undefined }, setting, answers);
+      try {
+        return await look(root);
+      } finally {
+        // The plan itself reports the errors that matter to it.
+        await root.evaluation.work.settle();
+        await started.ephemerals.close();
+      }
+    });
 }
 
 async function rulesFor(
@@ -176,7 +197,8 @@ export async function createPlan(engine: Engine<PlanEvent>, plugins: Plugins, as
   checkRemovals(engine.config);
   plugins.spellAs(asked.state);
   const setting = settingOf(engine, plugins, asked.variables, { applying: false, planTimestamp: timestamp });
-  const request = { ...asked, ...(await resolveAim({ engine, plugins, request: asked }, setting)) };
+  const probe = probeFor(engine, asked, timestamp);
+  const request = { ...asked, ...(await resolveAim({ engine, plugins, request: asked, probe }, setting)) };
   const started = startPlanning(engine, plugins, request);
   const { log, moves, ephemerals } = started;
   for (const diagnostic of request.warnings ?? []) log.warn(diagnostic);

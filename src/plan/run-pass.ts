@@ -66,7 +66,12 @@ function unselectedMoves({ moves, selection, request }: Pass): Diagnostic[] {
   return left.length > 0 ? [error('Moved resource instances excluded by targeting', detail)] : [];
 }
 
-async function evaluatePass(planning: Planning, setting: Setting, { replaced, restored }: Answers): Promise<Pass> {
+/** It has evaluated nothing yet. Its root plans an instance when that is first needed. */
+export function startPass(
+  planning: Planning,
+  setting: Setting,
+  { replaced, restored }: Pick<Answers, 'replaced' | 'restored'>,
+): Pass {
   const { engine, request, log } = planning;
   log.verdicts.clear();
   const phase = request.mode === 'normal' ? 'plan' : 'refresh';
@@ -95,6 +100,12 @@ async function evaluatePass(planning: Planning, setting: Setting, { replaced, re
     passedOver: [],
     awaited: new Map(),
   };
+  return pass;
+}
+
+async function evaluatePass(planning: Planning, setting: Setting, answers: Answers): Promise<Pass> {
+  const pass = startPass(planning, setting, answers);
+  const { root, request, selection } = pass;
   throwIfErrors(unselectedMoves(pass));
   throwIfErrors(await evaluateAll(root, (id) => selection.wants(id)));
   if (request.mode === 'normal') root.evaluation.work.start(() => checkImportTargets(pass));

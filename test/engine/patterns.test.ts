@@ -1,7 +1,11 @@
 // Patterns in -target and -exclude.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { defineProvider } from '../../src/plugin/index.js';
+import { blockOf } from '../../src/schema/index.js';
+import { attribute, STRING } from '../../src/value/index.js';
 import { project } from '../support/project.js';
+import { serveInTest } from '../support/reattach.js';
 
 const each = (name, keys, more = '') =>
   `resource "terraform_data" "${name}" {\n for_each = toset(${JSON.stringify(keys)})\n${more}\n}\n`;
@@ -147,7 +151,7 @@ async function applyStages({ api }, options) {
 
 test('a pattern holds for the keys that a later stage finds', async (t) => {
   for (const [options, keys] of [
-    [{ targets: ['terraform_data.l*[prod-*]'] }, ['prod-a']],
+    [{ targets: ['terraform_data.late[prod-*]'] }, ['prod-a']],
     [{ targets: ['terraform_data.late["prod-*"]'] }, ['prod-a']],
     [{ excludes: ['terraform_data.late["prod-*"]'] }, ['test']],
   ]) {
@@ -158,6 +162,88 @@ test('a pattern holds for the keys that a later stage finds', async (t) => {
       keys,
     );
   }
+});
+
+const derived = (keys, version = 1) => `${plain('seed', `input = ${JSON.stringify(keys)}`)}
+  ${plain('base', `triggers_replace = ${version}`)}
+  resource "terraform_data" "derived" {
+    for_each = toset(terraform_data.seed.input)
+    input    = terraform_data.base.id
+  }
+  module "m" {
+    source     = "./m"
+    for_each   = toset(terraform_data.seed.input)
+    depends_on = [terraform_data.base]
+  }
+  ${plain('after', `triggers_replace = ${version}\n depends_on = [terraform_data.derived, module.m]`)}
+  ${each('web', ['prod-a'], `triggers_replace = ${version}`)}`;
+
+test('keys that come from a resource are held against a pattern too', async (t) => {
+  const made = project(t, { 'main.tf': derived(['test']), 'm/main.tf': plain('x') });
+  await made.apply();
+  made.write({ 'main.tf': derived(['test'], 2) });
+  const patterns = ['*.*[prod-*]', 'module.*[prod-*]'];
+  assert.deepEqual(await changed(made, { targets: patterns }), ['web["prod-a"]']);
+  assert.deepEqual(await changed(made, { mode: 'destroy', targets: patterns }), ['web["prod-a"]']);
+  assert.deepEqual(await changed(made, { excludes: patterns }), ['after', 'base', 'derived["test"]']);
+  const excludes = [patterns[0]];
+  assert.equal((await changed(made, { mode: 'destroy', excludes })).length, 5);
+
+  // The keys are those that the plan would give, not those in the state.
+  made.write({ 'main.tf': derived(['test', 'prod-b']) });
+  assert.deepEqual(await changed(made, { targets: [patterns[0]] }), ['derived["prod-b"]', 'seed']);
+});
+
+test('a block that only fits an exclusion by name is left out with what it depends on', async (t) => {
+  // `input` is known in the plan, and `output` is not.
+  for (const keys of ['input', 'output']) {
+    const files = (version) => ({
+      'main.tf': `${each('db', ['prod-a'], `input = ["test"]\n triggers_replace = ${version}`)}
+        resource "terraform_data" "user" {
+          for_each         = toset(terraform_data.db["prod-a"].${keys})
+          triggers_replace = ${version}
+        }`,
+    });
+    const made = project(t, files(1));
+    await applyStages(made, {});
+    made.write(files(2));
+    assert.deepEqual(await changed(made, { excludes: ['*.*[prod-*]'] }), [], keys);
+  }
+});
+
+test('looking for keys does not leave a provider configured from a change that is excluded', async (t) => {
+  const text = { type: STRING, optional: true };
+  let host = '';
+  const provider = defineProvider(
+    { config: blockOf({ host: text }), managed: { shelf_box: { version: 0, block: blockOf({ key: text }) } } },
+    {
+      async configure(config) {
+        host = attribute(config, 'host').value;
+        return { diagnostics: [] };
+      },
+      read: async (_type, { value }) => ({ diagnostics: [], value }),
+      plan: async ({ proposed }) => ({ diagnostics: [], value: proposed, requiresReplace: [] }),
+      apply: async ({ planned }) => ({ diagnostics: [], value: planned.value }),
+    },
+  );
+  const files = (name) => ({
+    'main.tf': `${each('server', ['prod-a'], `input = "${name}"`)}
+      provider "shelf" { host = terraform_data.server["prod-a"].input }
+      resource "shelf_box" "a" { key = "test" }
+      resource "terraform_data" "derived" { for_each = toset([shelf_box.a.key]) }`,
+  });
+  const made = project(t, files('old'), await serveInTest(t, provider, 'shelf'));
+  await made.apply();
+  made.write({ ...files('new'), 'more.tf': 'resource "shelf_box" "b" {\n for_each = toset(["prod-b", "test"])\n}' });
+  await made.plan({ excludes: ['*.*[prod-*]'] });
+  assert.equal(host, 'old');
+});
+
+test('a wildcard name brings in nothing for keys that only an apply could tell, and says so', async (t) => {
+  const made = project(t, { 'main.tf': LATE + each('web', ['prod-a']) });
+  const { changes, warnings, later } = await made.plan({ targets: ['*.*[prod-*]'] });
+  assert.deepEqual([short(changes.map(({ id }) => id)), later], [['web["prod-a"]'], undefined]);
+  assert.ok(warnings.some(({ detail }) => /keys are not known[\s\S]*\n {2}terraform_data.late\n/.test(detail)));
 });
 
 test('an address does not turn into a pattern when a stage deletes its key', async (t) => {
