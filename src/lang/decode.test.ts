@@ -104,6 +104,20 @@ test('marks are kept, and spread from a for_each', () => {
   );
 });
 
+test('a nested block does not reveal what it takes from a sensitive for_each', () => {
+  const inner = blockOf({ index: optional(NUMBER), secret: optional(NUMBER) });
+  const outer = blockOf(
+    {},
+    { disk: { nesting: 'list', block: blockOf({}, { key: { nesting: 'list', block: inner } }) } },
+  );
+  const text = dynamic('disk', 'sensitive([7])', '\nkey {\n index = disk.key\n secret = disk.value\n}\n');
+  const value = decodeBody(parseFile({ name: 'main.tf', text }), outer, scope);
+  assert.deepEqual(
+    markedPaths(value).map(({ path }) => formatPath(path)),
+    ['.disk[0].key[0].secret'],
+  );
+});
+
 test('mistakes are named', () => {
   for (const [text, expected] of [
     ['disk { sise = 1 }', /Unsupported argument.*mean "size"/],

@@ -109,10 +109,12 @@ function expand(
   const collection = run.compute(block.forEach, scope);
   const blocks: Decoded[] = [];
   const size = new SizeTally();
+  const isIndexed = collection.kind === 'list' || collection.kind === 'tuple';
   const generate = (key: Value, item: Value, undecided?: Value): void => {
+    // The peers leave these unmarked, and so show a secret that a nested block takes from them. An index is none.
     const iterator = objectValue([
-      ['key', key],
-      ['value', item],
+      ['key', isIndexed ? key : withMarks(key, collection.marks)],
+      ['value', withMarks(item, collection.marks)],
     ]);
     const inner = bind(scope, new Map([[block.iterator, iterator]]));
     const label = block.label && objectKey(block.label, inner, run);
