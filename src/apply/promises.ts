@@ -59,7 +59,13 @@ export async function checkBlockAsPlanned(task: Task, site: Site, { resource }: 
   const { block } = site.schema;
   const prior =
     change.action === 'replace' ? noObject(site.schema) : { value: change.before, identity: change.beforeIdentity };
-  const { planned } = await diff(site, { config, prior, ignored: resource.ignoreChanges, derived: true });
+  const { planned } = await diff(site, {
+    config,
+    prior,
+    ignored: resource.ignoreChanges,
+    derived: true,
+    plannedPrivate: change.private,
+  });
   const isLeftToProvider = (name: string): boolean =>
     block.attributes.get(name)?.computed === true && attribute(config, name)?.kind === 'null';
   const promised = mapChildren(change.after, (value, name) =>

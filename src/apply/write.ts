@@ -53,11 +53,17 @@ function restsOnKept({ object, progress, history }: Task): boolean {
   return [...progress.values()].some(({ kept, change }) => kept && uses.has(formatConfigResource(change.addr)));
 }
 
+/** What was planned for a replacement is about the new object, so an update of the old one does not get it. */
+function plannedPrivateFor({ change }: Progress, prior: ProviderObject): Uint8Array | undefined {
+  return change.action === 'replace' && prior.value.kind !== 'null' ? undefined : change.private;
+}
+
 /** Whether the object would still come out as planned, but for what a check has found or restored. */
 async function restsOnAltered(task: Task, { site, instance, prior }: Prepared): Promise<boolean> {
   const config = task.history.alteredBehind(task.object).length > 0 && (await configAsPlanned(task, task.object, site));
   if (!config) return false;
-  const { planned } = await diff(site, { config, prior, ignored: instance.resource.ignoreChanges });
+  const plannedPrivate = plannedPrivateFor(task.object, prior);
+  const { planned } = await diff(site, { config, prior, ignored: instance.resource.ignoreChanges, plannedPrivate });
   return compatibilityProblems(site.schema.block, promised(task, config), planned.value).length === 0;
 }
 
@@ -237,7 +243,8 @@ export async function prepare(
       site.block?.range,
     );
   const ignored = instance.resource.ignoreChanges;
-  const result = await diff(site, { config, prior, ignored, derived: isDerived });
+  const plannedPrivate = plannedPrivateFor(object, prior);
+  const result = await diff(site, { config, prior, ignored, derived: isDerived, plannedPrivate });
   return { ...result, instance, site, config, prior };
 }
 

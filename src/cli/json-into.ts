@@ -2,8 +2,7 @@
 import { openSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fail, messageOf } from '../diag/index.js';
-import type { Command, Invocation } from './command.js';
-import { parseArguments } from './flags.js';
+import type { Command, Flags, Invocation } from './command.js';
 import { jsonView } from './json-view.js';
 import type { Output } from './output.js';
 import type { Request } from './request.js';
@@ -44,13 +43,15 @@ export function alsoAsJson(text: View, file: Output): View {
   };
 }
 
+/** The flags that choose a format, of which a command takes one. */
+const FORMATS = ['json', 'raw', 'html', 'markdown'];
+
 /** For a command that prints one document. */
-export async function runAgainAsJson(
-  command: Command,
-  request: Request,
-  invocation: Invocation,
-  file: Output,
-): Promise<void> {
-  const { flags } = parseArguments(command, ['-json', ...request.words]);
+export async function runAgainAsJson(command: Command, invocation: Invocation, file: Output): Promise<void> {
+  const given = invocation.flags;
+  const flags: Flags = {
+    ...given,
+    boolean: (name, fallback) => (FORMATS.includes(name) ? name === 'json' : given.boolean(name, fallback)),
+  };
   await command.run({ ...invocation, flags, print: (text) => file.out(`${text}\n`), write: file.out, report() {} });
 }

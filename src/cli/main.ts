@@ -98,7 +98,7 @@ async function invoke(command: Command, request: Request, output: Output): Promi
       code = (await command.run({ ...invocation, project })) ?? 0;
     } finally {
       // A document may be there to tell of the errors.
-      if (file && command.printsJson) await into!.runAgainAsJson(command, request, { ...invocation, project }, file);
+      if (file && command.printsJson) await into!.runAgainAsJson(command, { ...invocation, project }, file);
     }
     const failure = await file?.drain();
     return failure ? fail('Cannot write the file of -json-into', failure.message) : code;

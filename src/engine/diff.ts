@@ -29,6 +29,8 @@ export interface DiffRequest {
   readonly mayCopy?: boolean;
   /** The configuration holds values from the state, which need not pass for something that a user wrote. */
   readonly derived?: boolean;
+  /** The private data of the plan that this one repeats. */
+  readonly plannedPrivate?: Uint8Array;
 }
 
 export interface Diff {
@@ -62,7 +64,7 @@ async function propose(
   site: Site,
   prior: ProviderObject,
   marked: Value,
-  circumstances?: Pick<PlanRequest, 'replacing' | 'mayCopy'>,
+  circumstances?: Pick<PlanRequest, 'replacing' | 'mayCopy' | 'plannedPrivate'>,
 ): Promise<PlanReply> {
   const { block } = site.schema;
   const config = unmarkDeep(marked);
@@ -101,7 +103,7 @@ export function sameSensitivity(a: Value, b: Value): boolean {
 
 export async function diff(
   site: Site,
-  { config: marked, prior: markedPrior, ignored, replace, mayCopy, derived }: DiffRequest,
+  { config: marked, prior: markedPrior, ignored, replace, mayCopy, derived, plannedPrivate }: DiffRequest,
 ): Promise<Diff> {
   const { block } = site.schema;
   if (!derived) await validateBlock(site, marked);
@@ -113,7 +115,7 @@ export async function diff(
     return { action, planned: { value, private: reply.private, identity: reply.identity }, replacePaths };
   };
 
-  const reply = await propose(site, prior, kept, { replacing: replace, mayCopy });
+  const reply = await propose(site, prior, kept, { replacing: replace, mayCopy, plannedPrivate });
   if (prior.value.kind === 'null') return finish('create', reply);
   const planned = reply.legacy ? ignoreInPlanned(reply.value, prior.value, ignored) : reply.value;
   const replacePaths = changedPaths(site, reply.requiresReplace, prior.value, planned);

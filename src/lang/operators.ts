@@ -19,6 +19,7 @@ import {
   subtract,
   type Type,
   unknownValue,
+  unmark,
   type Value,
   ValueError,
   withMarks,
@@ -68,10 +69,16 @@ function reportNull(value: Value, operator: string, range: Range, run: Evaluatio
   return value.kind === 'null';
 }
 
+/** Whether a value is null tells nothing of its parts, so their marks do not count. */
+function compare(a: Value, b: Value): Value {
+  const answer = equals(a, b);
+  return a.kind === 'null' || b.kind === 'null' ? withMarks(unmark(answer), a.marks | b.marks) : answer;
+}
+
 function operate(operator: Operator, left: Operand, right: Operand, range: Range, run: Evaluation): Value {
   const failed = left.problems.length + right.problems.length > 0;
   if (operator === '==' || operator === '!=') {
-    const answer = equals(run.keep(left), run.keep(right));
+    const answer = compare(run.keep(left), run.keep(right));
     if (failed) return unknownValue(BOOL);
     return operator === '!=' && answer.kind === 'bool' ? withMarks(boolValue(!answer.value), answer.marks) : answer;
   }

@@ -69,6 +69,8 @@ export interface PlanRequest {
   readonly proposed: Value;
   readonly config: Value;
   readonly meta?: Value;
+  /** When an apply plans again: the private data of the first plan, from which a provider can repeat a random value. */
+  readonly plannedPrivate?: Uint8Array;
   /** The object is replaced whatever the reply, as with `-replace`. The plugin protocol cannot carry this. */
   readonly replacing?: boolean;
   /** The provider may answer `deferred` in place of a plan. */

@@ -1,6 +1,7 @@
 // What Terraform 1.16 and 1.17 and OpenTofu 1.12 and 1.13 added. The lab has none of them, so these go by their manuals.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
 import { defineProvider } from '../../src/plugin/index.js';
 import { blockOf, impliedType } from '../../src/schema/index.js';
 import { attribute, fromNative, STRING, setPath, unknownValue } from '../../src/value/index.js';
@@ -285,4 +286,83 @@ test('-minimal-refresh reads an object before a rule updates it', async (t) => {
     'cloud_thing.group': 'replace',
     'cloud_thing.vm': 'create',
   });
+});
+
+test('-json-into goes with each other format of a command', async (t) => {
+  const place = project(t, { 'main.tf': `${data('a')}output "o" { value = "text" }` });
+  const { ordo, read } = place;
+  await ordo('plan', '-out=saved');
+  assert.match((await ordo('show', '-markdown', '-json-into=out.json', 'saved')).stdout, /terraform_data/);
+  assert.equal(JSON.parse(read('out.json')).resource_changes.length, 1);
+  await place.apply();
+  assert.equal((await ordo('output', '-raw', '-json=false', '-json-into=out.json', 'o')).stdout, 'text');
+  assert.equal(read('out.json'), '"text"\n');
+});
+
+test('the commands that print only sentences have -json and -json-into too', async (t) => {
+  const place = project(t, { 'main.tf': data('a') });
+  await place.apply();
+  const messages = (text) =>
+    text
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line))
+      .slice(1)
+      .map((each) => `${each.type}: ${each['@message']}`);
+  const json = async (...words) => messages((await place.ordo.try(...words)).stdout);
+  assert.deepEqual(await json('state', 'list', '-json'), ['resource_address: terraform_data.a']);
+  assert.deepEqual(await json('workspace', 'show', '-json'), ['log: default']);
+  assert.match((await json('state', 'rm', '-json', 'terraform_data.b')).join(), /^diagnostic: Error: /);
+  const { stdout } = await place.ordo('taint', '-json-into=out.json', 'terraform_data.a');
+  assert.match(stdout, /marked as tainted/);
+  assert.deepEqual(messages(place.read('out.json')), [`log: ${stdout.trim()}`]);
+});
+
+test('a comparison with null is sensitive only if the whole value is', async (t) => {
+  const place = project(t, {
+    'main.tf': `locals { login = { password = sensitive("x") } }
+${data('a', 'lifecycle { enabled = local.login != null }')}
+output "marked" {
+  value = [for each in [null == local.login, sensitive({}) == null, local.login == {}] : issensitive(each)]
+}`,
+  });
+  await place.apply();
+  assert.deepEqual([place.objects('a').length, place.outputs().marked], [1, [false, true, true]]);
+});
+
+test('a provider gets back the private data of its first plan, and so can plan a random value', async (t) => {
+  const block = blockOf({ size: { type: STRING, optional: true }, token: { type: STRING, computed: true } });
+  let drawn = 0;
+  const provider = defineProvider(
+    { managed: { dice_roll: { version: 0, block } } },
+    {
+      async plan({ proposed, plannedPrivate }) {
+        const token = plannedPrivate ? Buffer.from(plannedPrivate).toString() : `${++drawn}`;
+        const value = setPath(proposed, ['token'], fromNative(token, STRING));
+        return { diagnostics: [], value, private: Buffer.from(token), requiresReplace: [] };
+      },
+      apply: async ({ planned }) => ({ diagnostics: [], value: planned.value }),
+    },
+  );
+  const place = project(t, {}, await serveInTest(t, provider, 'dice'));
+  for (const [size, replace] of [[4], [6], [6, ['dice_roll.x']]]) {
+    place.write({ 'main.tf': `resource "dice_roll" "x" { size = ${size} }\noutput "o" { value = dice_roll.x.token }` });
+    await place.apply({ replace });
+    assert.equal(place.outputs().o, `${drawn}`);
+  }
+});
+
+test('a change that is only of compression is named, also inside another text', async (t) => {
+  const other = `"${gzipSync('hello hello hello', { level: 0 }).toString('base64')}"`;
+  const main = (gzip, third) => ({
+    'main.tf':
+      data('a', `triggers_replace = ${gzip}`) +
+      data('b', `input = { file = base64encode(yamlencode({ content = ${gzip} })) }`) +
+      data('c', `input = ${third}`),
+  });
+  const place = project(t, main(other, other));
+  await place.apply();
+  place.write(main('base64gzip("hello hello hello")', 'base64gzip("goodbye")'));
+  const { detail } = (await place.plan()).warnings.find(({ summary }) => /compression/.test(summary));
+  assert.deepEqual(detail.match(/^ {2}.*/gm), ['  terraform_data.a.triggers_replace', '  terraform_data.b.input']);
 });

@@ -1,4 +1,7 @@
 // The ways in which ordo means to differ from both peers. docs/compatibility.md lists the same.
+import { textOf } from '../../src/diag/index.js';
+import { parseExpression } from '../../src/hcl/index.js';
+import { childrenOf as operandsOf } from '../../src/hcl/uses.js';
 import { FunctionError } from '../../src/lang/function.js';
 import { childrenOf, tupleValue, withMarks } from '../../src/value/index.js';
 import { askOrdo, ERROR } from './oracle.js';
@@ -28,6 +31,22 @@ function withFault(name: string, faulty: (args, call) => unknown) {
 
 function refuse(): never {
   throw new FunctionError('the peers fail here');
+}
+
+/** The text, with `sensitive()` around each comparison of a null with a value that is sensitive in part. */
+function withNullTestsMarked(text: string, dir: string): string {
+  const visit = (expr): string => {
+    let written = textOf(expr.range);
+    for (const operand of operandsOf(expr)) written = written.replace(textOf(operand.range), () => visit(operand));
+    if (expr.kind !== 'binary' || !/^[=!]=$/.test(expr.rest[0].operator)) return written;
+    const sides = askOrdo(
+      dir,
+      [expr.first, expr.rest[0].operand].map(({ range }) => textOf(range)),
+    );
+    const isNullTest = sides.some((side) => side.startsWith('null')) && sides.some((side) => marksIn(side) > 1);
+    return isNullTest ? `sensitive(${written})` : written;
+  };
+  return visit(parseExpression({ name: 'generated', text }));
 }
 
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
@@ -71,6 +90,11 @@ const DIFFERENCES: Record<string, (row: Row, dir: string) => boolean> = {
     'yamldecode',
     (args, call) => (/<<: *\[/.test(args[0]?.value) ? refuse() : call(args)),
   ),
+
+  "a comparison with null ignores a sensitive part, as in releases that are newer than the lab's": (row, dir) => {
+    const [imitation] = askOrdo(dir, [withNullTestsMarked(row.text, dir)]);
+    return somePeer(row, (answer) => answer === imitation);
+  },
 
   'an unknown stays sensitive, where the peers mark it only once it is known': (row) =>
     somePeer(

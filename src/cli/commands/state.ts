@@ -31,13 +31,13 @@ export const stateList: Command = {
     ...BACKEND_FLAGS,
   },
   printsData: true,
-  async run({ project, flags, args, write }) {
+  async run({ project, flags, args, print }) {
     const addresses = await project.listState({
       addresses: args,
       id: flags.string('id'),
       state: flags.string('state'),
     });
-    write(addresses.map((address) => `${address}\n`).join(''));
+    for (const address of addresses) print(address);
     return 0;
   },
 };

@@ -126,14 +126,17 @@ export function pluginClient(connection: Connection, schemas: SchemaSource): Pro
       return call(methods.READ, request, (response) => objectFromWire(response, schema, current.value));
     },
 
-    async plan({ type, prior, proposed, config, meta, mayDefer }) {
+    async plan({ type, prior, proposed, config, meta, mayDefer, plannedPrivate }) {
       const { schema, encode, encodeMeta } = await typed('managed', type);
+      // The SDK has this field for protocol 6 only.
+      const keepsPrivate = (await connection.protocol()) === 6;
       const request = {
         type,
         proposed: encode(proposed),
         config: encode(config),
         meta: encodeMeta(meta),
-        capabilities: mayDefer ? { ...capabilities, deferral: true } : capabilities,
+        capabilities: { ...capabilities, deferral: mayDefer, plannedPrivate: keepsPrivate },
+        plannedPrivate: keepsPrivate ? plannedPrivate : undefined,
         ...objectToWire(prior, schema),
       };
       return call(

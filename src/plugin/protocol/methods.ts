@@ -34,7 +34,12 @@ export const PATH = message({
 });
 export const DIAGNOSTIC = message({ severity: [1, int], summary: [2, string], detail: [3, string], path: [4, PATH] });
 
-const CAPABILITIES = message({ deferral: [1, bool], writeOnly: [2, bool], computedBlocks: [4, bool] });
+const CAPABILITIES = message({
+  deferral: [1, bool],
+  writeOnly: [2, bool],
+  plannedPrivate: [3, bool],
+  computedBlocks: [4, bool],
+});
 const DIAGNOSTICS = message({ diagnostics: [1, DIAGNOSTIC, 'repeated'] });
 const TYPED_CONFIG = message({ type: [1, string], config: [2, DYNAMIC_VALUE], capabilities: [3, CAPABILITIES] });
 const UPGRADE = message({ type: [1, string], version: [2, int], raw: [3, RAW_STATE] });
@@ -129,6 +134,7 @@ export const PLAN = method(
     meta: [6, DYNAMIC_VALUE],
     capabilities: [7, CAPABILITIES],
     identity: [8, IDENTITY],
+    plannedPrivate: [9, bytes],
   }),
   message({
     value: [1, DYNAMIC_VALUE],

@@ -10,6 +10,7 @@ import {
   objectFromWire,
   objectToWire,
   pathToWire,
+  privateFromWire,
   rawStateFromWire,
   timeToWire,
   valueFromWire,
@@ -89,13 +90,14 @@ export function handlersFor(provider: Provider, all: ProviderSchema): Map<string
       object(type, await provider.read(type, objectFromWire(current, managed(type)), decodeMeta(meta))),
     ),
 
-    handle(methods.PLAN, async ({ type = '', proposed, config, meta, ...prior }) => {
+    handle(methods.PLAN, async ({ type = '', proposed, config, meta, plannedPrivate, ...prior }) => {
       const reply = await provider.plan({
         type,
         prior: objectFromWire(prior, managed(type)),
         proposed: decode(type, proposed),
         config: decode(type, config),
         meta: decodeMeta(meta),
+        plannedPrivate: privateFromWire(plannedPrivate),
       });
       return { ...object(type, reply), requiresReplace: reply.requiresReplace.map(pathToWire) };
     }),
