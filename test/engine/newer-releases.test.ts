@@ -311,6 +311,9 @@ test('the commands that print only sentences have -json and -json-into too', asy
       .map((each) => `${each.type}: ${each['@message']}`);
   const json = async (...words) => messages((await place.ordo.try(...words)).stdout);
   assert.deepEqual(await json('state', 'list', '-json'), ['resource_address: terraform_data.a']);
+  place.write({ 'more.tf': data('found') });
+  const imported = (await json('import', '-json', 'terraform_data.found', 'x')).join('\n');
+  assert.match(imported, /found: import prepared[\s\S]*log: Import successful!/);
   assert.deepEqual(await json('workspace', 'show', '-json'), ['log: default']);
   assert.match((await json('state', 'rm', '-json', 'terraform_data.b')).join(), /^diagnostic: Error: /);
   const { stdout } = await place.ordo('taint', '-json-into=out.json', 'terraform_data.a');

@@ -77,7 +77,8 @@ export function eventMessage(event: PlanEvent | StepEvent): string {
     elapsed_seconds: elapsedMs === undefined ? undefined : Math.round(elapsedMs / 1000),
   };
   const type = isStep ? STEP_TYPES[event.type] : activityType(event);
-  const plainly = `${subjectOf(event)}: ${type.replace('_', ' ')}${elapsedMs ? ` after ${formatElapsed(elapsedMs)}` : ''}`;
+  const what = !isStep && event.activity === 'import' ? 'import prepared' : type.replace('_', ' ');
+  const plainly = `${subjectOf(event)}: ${what}${elapsedMs ? ` after ${formatElapsed(elapsedMs)}` : ''}`;
   return message(type, progressLine(event) ?? plainly, { hook });
 }
 
