@@ -80,7 +80,7 @@ claim "one_machine_per_volume" {
   }
 }
 
-# It gives way, with a warning, where the machines cannot change apart, as when their app is replaced.
+# It gives way, with a warning, only where the app is replaced or machines trade their volumes or names.
 claim "one_machine_at_a_time" {
   reason = "The other machines of the app go on serving."
   type   = fly_machine

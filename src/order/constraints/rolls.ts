@@ -8,11 +8,12 @@
 import { addTo, groupBy } from '../../base/collections.js';
 import type { Graph } from '../graph/graph.js';
 import { brokenIn } from '../rolls/broken.js';
+import { isInexcusable, lacksConsent, tradesAmong } from '../rolls/excuses.js';
 import type { Group } from '../rolls/groups.js';
 import { untangled } from '../rolls/halves.js';
-import { isInexcusable, overrunIn } from '../rolls/overruns.js';
+import { knotted, overrunIn } from '../rolls/overruns.js';
 import { limitSentence, rollReason } from '../rolls/reasons.js';
-import { hasSteps, rollsOf, roomIn, stepsOf, type Turn } from '../rolls/turns.js';
+import { hasSteps, type Roll, rollsOf, roomIn, stepsOf, type Turn } from '../rolls/turns.js';
 import { orderTurns, wavesOf } from '../rolls/waves.js';
 import type { ScheduledRoll, ScheduledTurn } from '../schedule.js';
 import type { Constraint, Draft, Findings } from './constraint.js';
@@ -45,6 +46,28 @@ function scheduled(group: Group, waves: readonly Turn[][]): ScheduledRoll {
   return { rule, value, limit: group.limit, waves: waves.map((wave) => wave.map(scheduledTurn)) };
 }
 
+function reportOverruns(
+  { facts, graph }: Draft,
+  roll: Roll,
+  waves: readonly Turn[][],
+  broken: ReadonlySet<Turn>,
+  findings: Findings,
+): void {
+  const problem = overrunIn(roll, waves, broken);
+  if (problem && isInexcusable(facts, roll)) findings.problems.push(problem);
+  else if (problem) findings.warnings.push(problem.reason);
+
+  const knots = waves.filter((wave) => wave.length > roomIn(roll));
+  const excused = knots.length > 0 && lacksConsent(facts, roll.group) ? tradesAmong(graph, knots) : new Set(knots);
+  for (const knot of knots) {
+    if (excused.has(knot)) findings.warnings.push(knotted(roll, knot, 'so they change together').reason);
+    else
+      findings.problems.push(
+        knotted(roll, knot, 'since each must be gone before something that they refer to is replaced'),
+      );
+  }
+}
+
 function orderRolls(draft: Draft, findings: Findings): void {
   const { facts, steps, graph, repairs } = draft;
   const { rolls: asFound, turns, loneTurns, exits } = rollsOf(facts, steps);
@@ -65,18 +88,12 @@ function orderRolls(draft: Draft, findings: Findings): void {
     const hasGivenWay = giveWay !== undefined && repairs.retreat(giveWay.kind, giveWay.id) !== undefined;
     const room = roomIn(roll);
     const waves = wavesOf([...groupBy(sorted, (turn) => places.get(turn)!.knot).values()], room, !hasGivenWay, broken);
-    const problem = overrunIn(roll, waves, broken);
-    if (problem && (group.firm || isInexcusable(roll))) findings.problems.push(problem);
-    else if (problem) findings.warnings.push(problem.reason);
+    reportOverruns(draft, roll, waves, broken, findings);
 
     for (const [i, wave] of waves.entries()) {
-      const [earlier, names] = [waves[i - 1], wave.map(({ member }) => member)];
-      if (wave.length > room) {
-        const sentence = `${limitSentence(group)} But ${names[0]} and ${names.length - 1} more cannot change one after the other, so they change together.`;
-        findings.warnings.push(rollReason(group, names, sentence));
-      }
+      const earlier = waves[i - 1];
       if (!earlier) continue;
-      const pair = [earlier[0]!.member, names[0]!];
+      const pair = [earlier[0]!.member, wave[0]!.member];
       const sentence = `${limitSentence(group)} Wave ${i + 1}, with ${pair[1]}, waits until wave ${i}, with ${pair[0]}, is through.`;
       const [reason, how] = [rollReason(group, pair, sentence), hasGivenWay ? undefined : giveWay];
       const between = graph.addJoin();

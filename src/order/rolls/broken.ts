@@ -23,6 +23,10 @@ export function handsOver(turn: Turn): boolean {
   return (action === 'replace' || isHalfWay) && !turn.parts.some(takesAway);
 }
 
+export function isUnwell(turn: Turn): boolean {
+  return memberOf(turn)?.unwell === true;
+}
+
 /** It is broken only by the mark of a change that did not end well, which may have had no effect at all. */
 export function mayBeUp(turn: Turn): boolean {
   const member = memberOf(turn);

@@ -5,11 +5,10 @@
 // two suspects could never be mended.
 import { formatInstance } from '../../addr/index.js';
 import type { WayOut } from '../../diag/index.js';
-import { isProven } from '../../rules/index.js';
 import { byEditing, byIncluding, byReplacing, type Problem } from '../explain/reasons.js';
-import { goesDown, mayBeUp } from './broken.js';
+import { goesDown, isUnwell, mayBeUp } from './broken.js';
 import { limitSentence, rollReason } from './reasons.js';
-import { CERTAINTY, type Roll, type Stuck, type Turn } from './turns.js';
+import { CERTAINTY, type Roll, roomIn, type Stuck, type Turn } from './turns.js';
 
 const CAUSES: Record<Stuck['why'], (address: string) => string> = {
   tainted: (address) => `${address} is tainted`,
@@ -71,12 +70,23 @@ function noRoom(roll: Roll): Problem | undefined {
   return tooMany(roll, [down.member, next.member], sentence, waysToMend(roll, down));
 }
 
+function waysToBringBack(roll: Roll, down: Turn): WayOut[] {
+  const how = isUnwell(down) ? ': mend it, stop it, or apply with -replace for it and' : ', in an apply';
+  const first = byEditing(`Bring ${down.member} back first${how} without the edit that it waits for.`);
+  return [first, ...byRaising(roll), ...(mayBeUp(down) ? [byUntainting(down.member)] : [])];
+}
+
 /** A wave takes members down while broken ones still wait, and the limit has no room for both. */
 function outOfTurn(roll: Roll, waves: readonly Turn[][], broken: ReadonlySet<Turn>): Problem | undefined {
   const waiting = new Set(broken);
   const surelyWaiting = new Set([...broken].filter((turn) => !mayBeUp(turn)));
   const surelyStuck = roll.stuck.filter(isSurelyDown).length;
+  const strikeOff = (wave: readonly Turn[]): void => {
+    for (const turn of wave) for (const set of [waiting, surelyWaiting]) set.delete(turn);
+  };
   for (const wave of waves) {
+    // A knot is too large whoever is down, so the broken members within it make nothing worse.
+    if (wave.length > roomIn(roll)) strikeOff(wave);
     if (waiting.size === 0) break;
     const going = wave.filter(goesDown);
     const sound = going.filter((turn) => !turn.suspect);
@@ -86,11 +96,9 @@ function outOfTurn(roll: Roll, waves: readonly Turn[][], broken: ReadonlySet<Tur
     if (next[0] && down && next.length + others.size + stuck > roll.group.limit) {
       const more = next.length > 1 ? ` and ${next.length - 1} more` : '';
       const sentence = `${down.member} counts as down, and this plan cannot bring it back until it has taken down ${next[0].member}${more}.`;
-      const first = byEditing(`Bring ${down.member} back first, in an apply without the edit that it waits for.`);
-      const wayOut = [first, ...byRaising(roll), ...(mayBeUp(down) ? [byUntainting(down.member)] : [])];
-      return tooMany(roll, [down.member, next[0].member], sentence, wayOut);
+      return tooMany(roll, [down.member, next[0].member], sentence, waysToBringBack(roll, down));
     }
-    for (const turn of wave) for (const set of [waiting, surelyWaiting]) set.delete(turn);
+    strikeOff(wave);
   }
   return undefined;
 }
@@ -99,10 +107,17 @@ export function overrunIn(roll: Roll, waves: readonly Turn[][], broken: Readonly
   return noRoom(roll) ?? outOfTurn(roll, waves, broken);
 }
 
-/** `refuse = false` is for members that cannot change apart. It does not excuse a plan that passes over one that is surely down. */
-export function isInexcusable(roll: Roll): boolean {
-  const { rule, limit, objects } = roll.group;
-  const [member] = objects;
-  const isFull = roll.stuck.filter(isSurelyDown).length >= limit;
-  return isFull && noRoom(roll) !== undefined && isProven(rule, member!.object.addr.type);
+/** Members that are surely down, and that the plan does not bring back, leave it no room. */
+export function passesOverOneDown(roll: Roll): boolean {
+  return roll.stuck.filter(isSurelyDown).length >= roll.group.limit && noRoom(roll) !== undefined;
+}
+
+/** A knot that is larger than a wave. */
+export function knotted(roll: Roll, wave: readonly Turn[], outcome: string): Problem {
+  const names = wave.map(({ member }) => member);
+  const sentence = `But ${names[0]} and ${names.length - 1} more cannot change one after the other, ${outcome}.`;
+  const inParts = byEditing(
+    'Make it several applies: change what the members refer to in one, and the members that refer to it in the next.',
+  );
+  return tooMany(roll, names, sentence, [inParts]);
 }

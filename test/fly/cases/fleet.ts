@@ -16,6 +16,7 @@ export function configuration({ count = 1, name = 'data', region = 'ams', size =
     volume = '',
     machine = '',
     mount = 'id',
+    volumeIndex = 'count.index',
     machineRegion = region,
     machines = count,
     rest = '',
@@ -41,7 +42,7 @@ resource "fly_machine" "db" {
   name   = "${prefix}\${count.index}"
   region = "${machineRegion}"
   image  = "${image}"
-  mounts = [{ path = "/data", volume = fly_volume.db[count.index].${mount} }]
+  mounts = [{ path = "/data", volume = fly_volume.db[${volumeIndex}].${mount} }]
   ${machine}
 }
 ${rest}`;
