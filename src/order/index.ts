@@ -10,4 +10,5 @@ export * from './input.js';
 export { applyOverrides } from './interim/overrides.js';
 export { order, refusedSchedule } from './order.js';
 export { recheck } from './recheck.js';
+export { ownersAmong } from './rolls/owners.js';
 export * from './schedule.js';

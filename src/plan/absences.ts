@@ -6,6 +6,7 @@ import { instanceAt } from '../eval/index.js';
 import type { Absence, OrderObject } from '../order/index.js';
 import { groupFinder, plannedOf } from '../rules/index.js';
 import { outstandingIn } from '../state/index.js';
+import { storedAttachments } from './attachments.js';
 import { load } from './load.js';
 import type { Pass } from './pass.js';
 import { isLeftOut } from './roster.js';
@@ -44,11 +45,22 @@ async function whyAbsent(pass: Pass, { id, addr }: OrderObject): Promise<Absence
   }
 }
 
-/** Reads the members that targeting leaves out, but only in groups of which the plan may take a member down. */
+/** As in a full plan, what an attachment's provider says of its health does not count. */
+async function foundDetached(pass: Pass, affected: ReadonlySet<string>): Promise<Absence[]> {
+  const attachments = await storedAttachments(pass, pass.rules, (group) => affected.has(group));
+  const found = attachments
+    .filter(({ object: { addr } }) => !pass.selection.includes(addr) && !pass.deferrals.covers(addr))
+    .map(async ({ object, member, groups }): Promise<Absence[]> => {
+      const why = await whyAbsent(pass, object);
+      return why && why !== 'unwell' ? [{ addr: object.addr, member: member.id, groups, why }] : [];
+    });
+  return (await Promise.all(found)).flat();
+}
+
+/** Reads the members and attachments that targeting leaves out, but only in groups of which the plan may take a member down. */
 async function foundDown(pass: Pass, objects: readonly OrderObject[]): Promise<Absence[]> {
   const members = objects.filter((object) => object.deposed === undefined && isRolled(pass.rules, object));
   const others = members.filter(({ excluded, deferred }) => excluded && !deferred);
-  if (others.length === 0) return [];
   const groupsOf = groupFinder(pass.rules);
   const changing = members.filter(({ action }) => action === 'update' || action === 'replace' || action === 'delete');
   const affected = new Set(
@@ -56,12 +68,13 @@ async function foundDown(pass: Pass, objects: readonly OrderObject[]): Promise<A
       [member.before, plannedOf(member)].flatMap((value) => (value.kind === 'null' ? [] : groupsOf(member, value))),
     ),
   );
+  if (affected.size === 0) return [];
   const found = others.map(async (member): Promise<Absence[]> => {
     const groups = groupsOf(member, member.before);
     const why = groups.some((group) => affected.has(group)) && (await whyAbsent(pass, member));
     return why ? [{ addr: member.addr, member: member.id, groups, why }] : [];
   });
-  return (await Promise.all(found)).flat();
+  return (await Promise.all([...found, foundDetached(pass, affected)])).flat();
 }
 
 /** A destroy asks for members to be gone, so it has none. */

@@ -216,7 +216,7 @@ export async function createPlan(engine: Engine<PlanEvent>, plugins: Plugins, as
     const isRefresh = request.mode === 'refresh-only' && request.rules !== 'off';
     const dropsSome = isRefresh && [...pass.entries.values()].some(hasVanished);
     const grouping = dropsSome ? await rulesOf(engine, plugins, moves.state, setting.functions) : rules;
-    const roster = rosterFor(pass, grouping, schedule);
+    const roster = await rosterFor(pass, grouping, schedule);
     const plan = await assemblePlan(pass, schedule, later, timestamp, roster);
     checkLosses(plan);
     return withActions(engine.config, plan, actions);

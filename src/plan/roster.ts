@@ -4,6 +4,7 @@ import { blockOf, isPartial } from '../engine/index.js';
 import { type Schedule, turnsIn } from '../order/index.js';
 import { type GroupFinder, groupFinder, isRolling, type RuleSet } from '../rules/index.js';
 import { outstandingIn, type Roster, type RosterEntry, rosterOf } from '../state/index.js';
+import { storedAttachments } from './attachments.js';
 import type { Entry, Pass } from './pass.js';
 
 /** The state has it, and the refresh found it gone. */
@@ -44,7 +45,19 @@ function groupsOf({ site, loaded }: Entry, find: GroupFinder): string[] {
   return find({ addr: site.addr, provider: site.plugin.addr }, value);
 }
 
-export function rosterFor(pass: Pass, rules: RuleSet, schedule: Schedule): Roster | undefined {
+/** The attachments that have vanished, or that `destroy -target` takes. They may be in no turn. */
+async function lostAttachments(pass: Pass, rules: RuleSet, withSteps: ReadonlySet<unknown>): Promise<RosterEntry[]> {
+  const isLost = (id: string): boolean => {
+    const entry = pass.entries.get(id);
+    return entry !== undefined && mayEndUpMissing(pass, entry, pass.request.mode === 'destroy' && withSteps.has(id));
+  };
+  if (![...pass.entries.keys()].some(isLost)) return [];
+  return (await storedAttachments(pass, rules))
+    .filter(({ object }) => isLost(object.id))
+    .map(({ object, member, groups }) => ({ addr: object.addr, partOf: member.addr, groups }));
+}
+
+export async function rosterFor(pass: Pass, rules: RuleSet, schedule: Schedule): Promise<Roster | undefined> {
   const entries = stillWanted(pass);
   if (!rules.rules.some(isRolling)) return rosterOf(entries);
   const find = groupFinder(rules);
@@ -57,6 +70,7 @@ export function rosterFor(pass: Pass, rules: RuleSet, schedule: Schedule): Roste
     members.set(id, groups);
   }
   // A member is not back without its attachments.
+  for (const entry of await lostAttachments(pass, rules, withSteps)) entries.push(entry);
   for (const { member: address, objects } of turnsIn(schedule)) {
     for (const id of objects) {
       if (id === address) continue;

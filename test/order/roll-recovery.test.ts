@@ -167,3 +167,33 @@ test('behind one holder of all their ids, successors are made in waves, and then
   await change(main('c') + seats);
   await assert.rejects(change(main('d') + seats), /No safe order/);
 });
+
+for (const [how, tie] of Object.entries({
+  'a reference': 'note = c_box.n[count.index].token',
+  'its id': 'members = [flatten([c_box.n[*].id])[count.index]]',
+})) {
+  test(`targeting sees that an attachment which it leaves out has vanished, if it is tied by ${how}`, async () => {
+    const main = (second) =>
+      box('n', `count = 3\nnote = count.index == 1 ? "${second}" : "one"`, 'n${count.index}') +
+      box('s', `count = 3\n${tie}`, 's${count.index}', 'c_crate') +
+      box('all', 'members = c_box.n[*].id', 'all', 'c_crate') +
+      box('other', '', 'other', 'c_crate');
+    const { cloud, site, change } = await estate(main('one'), { ids: 'made up' }, { rules: pool() });
+    const vanish = (name) => cloud.objects.delete(cloud.named(name).id);
+    const second = (note, more) => change(main(note), { targets: ['c_box.n[1]'], ...more });
+    const refusal = /c_crate.s\[2\] is missing, so c_box.n\[2\] counts as down.*-target='c_crate.s\[2\]'/s;
+    for (const name of ['all', 'other', 's1']) vanish(name);
+    assert.deepEqual((await second('two')).calls, ['update n1']);
+    await change(main('two'));
+    vanish('s2');
+    await assert.rejects(second('three'), refusal);
+    assert.deepEqual((await second('three', { refresh: false })).calls, ['update n1']);
+    // Once the state has dropped the attachment, only the roster can tell.
+    await change(main('three'), { mode: 'refresh-only' });
+    await assert.rejects(second('four'), refusal);
+    await assert.rejects(second('four', { refresh: false }), refusal);
+    assert.deepEqual([(await change(main('four'))).calls, rostered(site)], [['create s2', 'update n1'], []]);
+    await change(main('four'), { mode: 'destroy', targets: ['c_crate.s[2]'] });
+    await assert.rejects(second('five'), refusal);
+  });
+}

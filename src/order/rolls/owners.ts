@@ -9,8 +9,9 @@
 // What must stay true: a name never passes through a member, and each object changes its label at most twice, so the work
 // is linear even if links form a cycle.
 import { addTo } from '../../base/collections.js';
-import type { Facts } from '../facts.js';
-import { addressOf } from '../input.js';
+import { toleratingPacks } from '../../rules/index.js';
+import { type Facts, factsOf } from '../facts.js';
+import { addressOf, NO_ANSWERS, type OrderInput } from '../input.js';
 import { type Used, usesIn } from './uses.js';
 
 const SHARED = null;
@@ -53,4 +54,14 @@ export function ownersOf(facts: Facts, members: ReadonlySet<string>): (address: 
   const isOwned = (used: Used): used is string => typeof used === 'string' && labels.get(used) !== SHARED;
   spread(labels, [...labels.keys()].filter(isOwned), uses);
   return (address) => labels.get(address) ?? undefined;
+}
+
+/** The same for objects that are in no plan. */
+export function ownersAmong(
+  input: Pick<OrderInput, 'objects' | 'graph' | 'rules'>,
+  members: ReadonlySet<string>,
+): (address: string) => string | undefined {
+  return toleratingPacks(input.rules, (rules) =>
+    ownersOf(factsOf({ ...input, rules, mode: 'on', answers: NO_ANSWERS }), members),
+  ).result;
 }

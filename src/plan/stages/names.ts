@@ -6,8 +6,8 @@
 import { formatConfigResource, parseInstance } from '../../addr/index.js';
 import { dependenciesOf } from '../../config/index.js';
 import { type OrderObject, takersFrom } from '../../order/index.js';
-import { storedForOrder } from '../ordering.js';
 import type { Pass } from '../pass.js';
+import { storedForOrder } from '../unplanned.js';
 import { untouchedObjects } from './untouched.js';
 
 /** The blocks without which something stays deferred. */

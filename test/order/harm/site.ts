@@ -35,8 +35,8 @@ export class Site {
   }
 
   /** Gives `{ plan }` or `{ refusal }`. */
-  async plan({ rules = 'on', mode = 'normal', replace = [], targets = [], excludes = [] } = {}) {
-    const request = { state: this.state, variables: new Map(), mode, rules, refresh: true };
+  async plan({ rules = 'on', mode = 'normal', replace = [], targets = [], excludes = [], refresh = true } = {}) {
+    const request = { state: this.state, variables: new Map(), mode, rules, refresh };
     const aim = {
       replace: replace.map((text) => parseTarget(text)),
       targets: targets.map((text) => parseTarget(text)),
