@@ -1,4 +1,5 @@
 import { mapChildren, mapValue, nullValue, objectValue, unknownValue, withMarks } from './construct.js';
+import { sameValue } from './equal.js';
 import { quote } from './text.js';
 import { DYNAMIC, type Type } from './type.js';
 import type { Path, PathStep, UnknownValue, Value } from './value.js';
@@ -57,6 +58,12 @@ export function getPath(value: Value, path: Path): Value | undefined {
 export function attribute(value: Value, name: string): Value | undefined {
   const child = childAt(value, name);
   return child && withMarks(child, value.marks);
+}
+
+/** Whether two values differ at `path`. They do if only one of them has it. */
+export function differsAt(a: Value, b: Value, path: Path): boolean {
+  const [one, other] = [getPath(a, path), getPath(b, path)];
+  return one && other ? !sameValue(one, other) : one !== other;
 }
 
 /** A copy with `replacement` at `path`. The last step may add a key; a path that leads nowhere changes nothing. */

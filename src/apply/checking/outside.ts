@@ -1,19 +1,14 @@
 // Tells what someone else has done to an object from what this apply did. Only the latter may be undone.
 import { fail, warning } from '../../diag/index.js';
-import { attribute, sameValue, type Value } from '../../value/index.js';
+import { attribute, differsAt, type Value } from '../../value/index.js';
 import type { Task } from '../session.js';
 import type { Prepared } from '../write.js';
-
-function differsIn(name: string, a: Value, b: Value): boolean {
-  const [one, other] = [attribute(a, name), attribute(b, name)];
-  return one && other ? !sameValue(one, other) : one !== other;
-}
 
 /** The attributes that an update would set. One that the provider only computes afresh does not count. */
 function attributesSet({ prior, planned: { value }, config }: Prepared): string[] {
   return [...('entries' in value ? value.entries : [])].flatMap(([name, next]) => {
     const isSet = next.known || attribute(config, name)?.kind !== 'null';
-    return isSet && differsIn(name, prior.value, value) ? name : [];
+    return isSet && differsAt(prior.value, value, [name]) ? name : [];
   });
 }
 
@@ -31,10 +26,10 @@ export function outsideChanges({ object }: Task, was: Value, prepared: Prepared)
   if (written || prepared.action === 'create') return { attributes: [], isAll: false };
   const found = prepared.prior.value;
   const set = attributesSet(prepared);
-  if (!beforehand?.value) return { attributes: set.filter((name) => differsIn(name, was, found)), isAll: false };
+  if (!beforehand?.value) return { attributes: set.filter((name) => differsAt(was, found, [name])), isAll: false };
   const { known, value } = beforehand;
-  const attributes = set.filter((name) => differsIn(name, known, value));
-  const isAll = attributes.length === set.length && !set.some((name) => differsIn(name, value, found));
+  const attributes = set.filter((name) => differsAt(known, value, [name]));
+  const isAll = attributes.length === set.length && !set.some((name) => differsAt(value, found, [name]));
   return { attributes, isAll: isAll && set.length > 0 };
 }
 

@@ -16,7 +16,12 @@ import { type Facts, objectsOf, rulesOf, whyNotReplaceable } from '../facts.js';
 import type { OrderObject } from '../input.js';
 import type { Constraint, Findings } from './constraint.js';
 
-const ONLY_DRIFT = 'was changed outside of ordo, and only that makes the update impossible';
+/** Why the object is not replaced, although the rule says so. */
+interface Objection {
+  readonly text: string;
+  /** The attributes that were changed outside, if only that makes the update impossible. */
+  readonly drifted?: readonly string[];
+}
 
 /** The object, and then all that the condition may come to read through `targets()` and `sources()`. */
 function readableFrom({ allMatches: matches }: Facts, rule: ChangeRule, object: OrderObject): string[] {
@@ -39,22 +44,30 @@ function readableFrom({ allMatches: matches }: Facts, rule: ChangeRule, object: 
  * looks, once a refresh is stored, just like one whose configuration went from 50 to 10. Only the record of what was last
  * applied tells them apart: the condition must be false against that too.
  */
-function whyNoEdit({ matches }: Facts, rule: ChangeRule, object: OrderObject): string | undefined {
+function whyNoEdit({ matches }: Facts, rule: ChangeRule, object: OrderObject): Objection | undefined {
   const { id, applied, before } = object;
   const names = attributesWatched(rule, before);
   if (!applied || !names.every((name) => applied.has(name)))
-    return `the state does not record what was last applied to ${id}, so nothing shows that its configuration was edited`;
+    return {
+      text: `the state does not record what was last applied to ${id}, so nothing shows that its configuration was edited`,
+    };
   const asApplied = mapChildren(before, (value, name) => applied.get(String(name)) ?? value);
   const isEdited = (name: string): boolean =>
     !sameValue(attribute(asApplied, name) ?? NULL, attribute(plannedOf(object), name) ?? NULL);
   if (names.some(isEdited) && judgeUpdate(matches, rule, object, asApplied).kind === 'false') return undefined;
-  return `${id} ${ONLY_DRIFT}`;
+  const text = `${id} was changed outside of ordo, and only that makes the update impossible`;
+  return { text, drifted: changedSinceApplied(rule, object) };
 }
 
 function changedSinceApplied(rule: ChangeRule, { applied, before }: OrderObject): string[] {
   return attributesWatched(rule, before).filter(
     (name) => !sameValue(applied?.get(name) ?? NULL, attribute(before, name) ?? NULL),
   );
+}
+
+function objectionTo(facts: Facts, rule: ChangeRule, object: OrderObject): Objection | undefined {
+  const text = whyNotReplaceable(facts, object);
+  return whyNoEdit(facts, rule, object) ?? (text === undefined ? undefined : { text });
 }
 
 function reviewUpdate(facts: Facts, rule: ChangeRule, object: OrderObject, findings: Findings): void {
@@ -72,18 +85,21 @@ function reviewUpdate(facts: Facts, rule: ChangeRule, object: OrderObject, findi
     return;
   }
   const replaces = rule.otherwise === 'replace';
-  const why = replaces ? (whyNoEdit(facts, rule, object) ?? whyNotReplaceable(facts, object)) : undefined;
+  const why = replaces ? objectionTo(facts, rule, object) : undefined;
   if (replaces && !why) {
     findings.replacements.set(object.id, reason);
     return;
   }
   const isProtected = object.preventDestroy || facts.traits.protection(object) !== undefined;
-  const drifted = why?.endsWith(ONLY_DRIFT) ? changedSinceApplied(rule, object) : [];
+  const drifted = why?.drifted ?? [];
   findings.problems.push({
     summary: 'An update would be rejected',
     rule,
     reason,
-    notes: [...readings(rule.condition.expr, { before: object, after: object }), ...(why ? [`replace: ${why}.`] : [])],
+    notes: [
+      ...readings(rule.condition.expr, { before: object, after: object }),
+      ...(why ? [`replace: ${why.text}.`] : []),
+    ],
     drift: drifted.length > 0 ? { object: object.id, attributes: drifted } : undefined,
     wayOut: [
       byEditing(`Change the configuration of ${object.id}, so that the rule allows the update.`),

@@ -21,7 +21,7 @@ import { blockOf } from '../../engine/index.js';
 import { detachedModule, keySymbols } from '../../eval/index.js';
 import { isEnding } from '../../order/index.js';
 import { REPLACE_NOTE, resourceIn, type State, withObject } from '../../state/index.js';
-import { formatPath, getPath, type Path, sameValue } from '../../value/index.js';
+import { differsAt, formatPath, type Path } from '../../value/index.js';
 import { type Entry, isRequested, type Pass } from '../pass.js';
 import type { Change } from '../plan.js';
 import type { Later, OwedTrigger } from './model.js';
@@ -29,8 +29,7 @@ import type { Later, OwedTrigger } from './model.js';
 /** Whether a change fires a trigger on `path` of its object. */
 export function firesAt({ action, before, after }: Change, path: Path): boolean {
   if (action !== 'update' && action !== 'replace') return false;
-  const [old, planned] = [getPath(before, path), getPath(after, path)];
-  return path.length === 0 || (old && planned ? !sameValue(old, planned) : old !== planned);
+  return path.length === 0 || differsAt(before, after, path);
 }
 
 export function triggerNote({ resource, path }: Trigger, key?: InstanceKey): string {
