@@ -17,7 +17,10 @@ if (!FLY_SOURCES.includes(source)) {
 // Ctrl-C reaches the whole process group, and it is for the host to say when to stop.
 process.on('SIGINT', () => {});
 try {
-  await servePlugin(flyProvider({ source, env: process.env }), { env: process.env, print: console.log });
+  await servePlugin(flyProvider({ source, env: process.env, isPlugin: true }), {
+    env: process.env,
+    print: console.log,
+  });
   process.exit(0);
 } catch (caught) {
   if (!(caught instanceof DiagnosticError)) throw caught;

@@ -14,6 +14,7 @@ import type { Entry, Pass } from './pass.js';
 import { patternMatches } from './patterns.js';
 import { type Change, type Plan, schemaKey } from './plan.js';
 import { recompressedValues } from './recompressed.js';
+import { dropImportedSpares } from './spare-copies.js';
 import type { Later } from './stages/model.js';
 import { noteRequests, notesAfter } from './stages/owed.js';
 import { followMovedDeletes, undoWaitingMoves } from './stages/untouched.js';
@@ -81,6 +82,7 @@ function priorState(pass: Pass, later: Later | undefined): State {
     const instance = { ...state.instances.get(address!), addr, provider: plugin.addr };
     putInstance(state, address!, withObject(instance, refreshed(pass, entry), entry.deposed));
   }
+  dropImportedSpares(state);
   return state;
 }
 

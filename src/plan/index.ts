@@ -3,6 +3,7 @@
 export type { PlanRequest } from './pass.js';
 export * from './plan.js';
 export { createPlan } from './planner.js';
+export { dropImportedSpares } from './spare-copies.js';
 export type * from './stages/model.js';
 export { planLaterStage } from './stages/next.js';
 export { nextRequest } from './stages/settled.js';

@@ -5,7 +5,7 @@
 import { createHash } from 'node:crypto';
 import { type Site, storeObject } from '../engine/index.js';
 import type { Copy } from '../plugin/index.js';
-import { hasObjectWithId, idOf, type StoredObject } from '../state/index.js';
+import { hasObjectWithId, idOf, putInstance, type State, type StoredObject, withObject } from '../state/index.js';
 import { attribute } from '../value/index.js';
 import type { Loaded, Pass } from './pass.js';
 
@@ -21,13 +21,31 @@ function deposedKeyOf(id: string): string {
   return createHash('sha256').update(id).digest('hex').slice(0, 8);
 }
 
+/** Undefined for any object that is no spare. */
+function spareId(stored: StoredObject, deposed: string | undefined): string | undefined {
+  const id = deposed === undefined ? undefined : idOf(stored);
+  return id !== undefined && deposed === deposedKeyOf(id) ? id : undefined;
+}
+
+function isCurrentIn({ instances }: State, id: string): boolean {
+  return [...instances.values()].some(({ current }) => idOf(current) === id);
+}
+
 /** A spare that an earlier run has stored, and that the user has imported since or imports now. It must not be deleted. */
 export function isImportedSpare(pass: Pass, stored: StoredObject, deposed: string | undefined): boolean {
-  const id = deposed === undefined ? undefined : idOf(stored);
-  if (id === undefined || deposed !== deposedKeyOf(id)) return false;
-  return (
-    isBeingImported(pass, id) || [...pass.moves.state.instances.values()].some(({ current }) => idOf(current) === id)
-  );
+  const id = spareId(stored, deposed);
+  return id !== undefined && (isBeingImported(pass, id) || isCurrentIn(pass.moves.state, id));
+}
+
+/** No state may have an object both as imported and as a spare, since another engine would delete it. */
+export function dropImportedSpares(state: State): void {
+  for (const [address, { deposed = [] }] of state.instances) {
+    for (const [key, stored] of deposed) {
+      const id = spareId(stored, key);
+      if (id !== undefined && isCurrentIn(state, id))
+        putInstance(state, address, withObject(state.instances.get(address)!, undefined, key));
+    }
+  }
 }
 
 /** By deposed key: those that nothing tracks yet. */

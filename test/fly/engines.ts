@@ -33,6 +33,16 @@ function installPlugin(dir) {
   return { 'cli.tfrc': `provider_installation {\n${mirrors.join('')}}\n` };
 }
 
+export function folderOn(t, fly, engine, files) {
+  const env = { ...fly.env };
+  const here = folder(t, files, env);
+  if (engine !== 'ordo') {
+    here.write(installPlugin(here.dir));
+    env.TF_CLI_CONFIG_FILE = join(here.dir, 'cli.tfrc');
+  }
+  return here;
+}
+
 export async function project(t, engine, files, settings = {}) {
   const fly = await cloud(t, {
     clock: REAL_CLOCK,
@@ -43,12 +53,7 @@ export async function project(t, engine, files, settings = {}) {
     newAppMs: 0,
     ...settings,
   });
-  const env = { ...fly.env };
-  const here = folder(t, files, env);
-  if (engine !== 'ordo') {
-    here.write(installPlugin(here.dir));
-    env.TF_CLI_CONFIG_FILE = join(here.dir, 'cli.tfrc');
-  }
+  const here = folderOn(t, fly, engine, files);
   const run = here[engine];
 
   /** One apply must leave one machine on one volume, and nothing more to do. */

@@ -1,6 +1,7 @@
 import { formatInstance } from '../../addr/index.js';
 import { using } from '../../backend/index.js';
 import { fail } from '../../diag/index.js';
+import { dropImportedSpares } from '../../plan/index.js';
 import { targetFrom } from '../wiring/addresses.js';
 import type { Context } from '../wiring/context.js';
 import { Inputs } from '../wiring/inputs.js';
@@ -39,6 +40,8 @@ export async function importObject(
     const imported = plan.priorState.instances.get(key);
     if (!imported?.current)
       fail('Import to non-existent resource address', `The configuration has no ${key}. Declare it first.`);
-    await handle.save({ ...state, instances: new Map(state.instances).set(key, imported) });
+    const next = { ...state, instances: new Map(state.instances).set(key, imported) };
+    dropImportedSpares(next);
+    await handle.save(next);
   });
 }

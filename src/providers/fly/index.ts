@@ -23,6 +23,8 @@ export interface FlyOptions {
   readonly source: string;
   readonly env: Env;
   readonly clock?: Clock;
+  /** It serves another engine than ordo. */
+  readonly isPlugin?: boolean;
 }
 
 const RESOURCES = { fly_app: app, fly_cert: cert, fly_ip: ip, fly_machine: machine, fly_volume: volume };
@@ -40,7 +42,7 @@ function lookUp<T>(types: ReadonlyMap<string, T>, type: string): T {
   return types.get(type) ?? fail('Invalid resource type', `The Fly.io provider has no "${type}".`);
 }
 
-export function flyProvider({ source, env, clock = REAL_CLOCK }: FlyOptions): Provider {
+export function flyProvider({ source, env, clock = REAL_CLOCK, isPlugin = false }: FlyOptions): Provider {
   const dialect = source.toLowerCase().endsWith('andrewbaxter/fly') ? 'fork' : 'original';
   const managed = new Map(
     Object.entries(RESOURCES).map(([type, resource]) => [
@@ -68,7 +70,7 @@ export function flyProvider({ source, env, clock = REAL_CLOCK }: FlyOptions): Pr
       async configure(config) {
         const settings = toPlain(SETTINGS, config);
         const connection = connectionFrom(settings, env);
-        session = connection && openSession(connection, clock, stop.signal);
+        session = connection && openSession(connection, clock, stop.signal, isPlugin);
         return { diagnostics: settingsWarnings(settings) };
       },
       validateResource: async (mode, type, config) => ({

@@ -130,6 +130,7 @@ export async function fleet(t, first = {}, settings = {}) {
     apply,
     kill,
     tracked,
+    project: () => openProject({ dir: here.dir, env: { ...fly.env } }),
     /** By index, the content of the current volume. */
     contents: () => tracked().map(([id]) => fly.contentOf('db', id)),
     write: (files) => here.write(files),

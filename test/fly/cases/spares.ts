@@ -1,9 +1,12 @@
 // The answer to the request that forks a volume never arrives.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { assertKept, errorsOf, fleet } from './fleet.js';
+import { needsLab } from '../../support/lab.js';
+import { folderOn } from '../engines.js';
+import { assertKept, configuration, errorsOf, fleet } from './fleet.js';
 
 const MOVED = { name: 'records', region: 'fra' };
+const KEPT = 'resource "fly_volume" "kept" {\napp = "db"\nname = "records"\nregion = "fra"\nsize = 2\n}';
 const FORKS = /^POST \S+volumes$/;
 
 const namedIn = (diagnostics) =>
@@ -51,10 +54,31 @@ for (const isStored of [false, true])
   test(`a fork that is imported is kept${isStored ? ', even once the state has it as a spare' : ''}`, async (t) => {
     const { apply, tryApply, ids, old, spare } = await killed(t);
     if (isStored) await tryApply({}, { mode: 'refresh-only' });
-    const block = 'resource "fly_volume" "kept" {\napp = "db"\nname = "records"\nregion = "fra"\nsize = 2\n}';
-    await apply({ rest: `${block}\nimport {\nto = fly_volume.kept\nid = "db,${spare}"\n}` });
+    await apply({ rest: `${KEPT}\nimport {\nto = fly_volume.kept\nid = "db,${spare}"\n}` });
     assert.deepEqual(await ids(), [old, spare]);
   });
+
+test('the import command takes a stored spare off the state, since another engine would delete it', async (t) => {
+  const { tryApply, write, project, tracked, old, spare } = await killed(t);
+  await tryApply({}, { mode: 'refresh-only' });
+  write({ 'main.tf': configuration({ rest: KEPT }) });
+  await project().importObject('fly_volume.kept', `db,${spare}`);
+  assert.deepEqual(tracked(), [[old]]);
+});
+
+for (const refresh of [true, false]) {
+  test(`tofu keeps a stored spare that it imports${refresh ? '' : ', with no refresh too'}`, needsLab(), async (t) => {
+    const { fly, tryApply, read, ids, old, spare } = await killed(t);
+    await tryApply({}, { mode: 'refresh-only' });
+    const rest = `${KEPT}\nimport {\nto = fly_volume.kept\nid = "db,${spare}"\n}`;
+    const files = { 'main.tf': configuration({ machines: 0, rest }), 'terraform.tfstate': read('terraform.tfstate') };
+    const run = folderOn(t, fly, 'tofu', files).tofu;
+    await run('init');
+    const { stdout } = await run('apply', '-auto-approve', '-no-color', `-refresh=${refresh}`);
+    assert.match(stdout, new RegExp(`Volume ${spare} may be a spare copy`));
+    assert.deepEqual(await ids(), [old, spare]);
+  });
+}
 
 const DOUBTS = {
   async 'a machine has had it'({ fly, spare }) {

@@ -21,6 +21,8 @@ export interface FlySession {
   readonly connection: Connection;
   readonly clock: Clock;
   readonly stopped: AbortSignal;
+  /** The provider serves another engine than ordo. */
+  readonly isPlugin: boolean;
   readonly limit: RateLimit;
   readonly queues: Map<string, Promise<unknown>>;
   /** The reads that are waiting for their turn under the rate limit. */
@@ -33,12 +35,13 @@ export interface FlySession {
   readonly stranded: Set<string>;
 }
 
-export function openSession(connection: Connection, clock: Clock, stopped: AbortSignal): FlySession {
+export function openSession(connection: Connection, clock: Clock, stopped: AbortSignal, isPlugin: boolean): FlySession {
   setMaxListeners(0, stopped);
   return {
     connection,
     clock,
     stopped,
+    isPlugin,
     limit: rateLimit(clock),
     queues: new Map(),
     unsent: new Map(),
@@ -67,6 +70,10 @@ export class Client {
     private readonly session: FlySession,
     readonly progress: (message: string) => void = () => {},
   ) {}
+
+  get isPlugin(): boolean {
+    return this.session.isPlugin;
+  }
 
   get made(): Set<string> {
     return this.session.made;

@@ -96,7 +96,8 @@ export async function hasCeasedToBeSpare(search: Search, app: string, id: string
   if (!isLive(spare)) return false;
   // A source that this apply has deleted was meant to go.
   const isRedundant = client.touched.has(memo.spareOf) || (isLive(source) && !isHostDown(source));
-  if (isRedundant && isUnused(spare, await mountersIn(client, app))) return false;
+  // Only ordo looks whether the spare has been imported, so under another engine it may be in use at another address.
+  if (!client.isPlugin && isRedundant && isUnused(spare, await mountersIn(client, app))) return false;
   nameSuspect(search, app, memo.spareOf, spare);
   return true;
 }
