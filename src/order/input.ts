@@ -172,7 +172,10 @@ export interface Absence {
   readonly member: string;
   /** The member's groups, by `groupName`. */
   readonly groups: readonly string[];
-  readonly why: 'missing' | 'unwell' | 'unfinished' | 'unreadable';
+  /** One that is `stranded` is there, but cannot follow its member, which the plan replaces. */
+  readonly why: 'missing' | 'unwell' | 'unfinished' | 'unreadable' | 'stranded';
+  /** It is left to a later stage, and not left out by targeting. */
+  readonly deferred?: boolean;
 }
 
 export interface OrderInput {

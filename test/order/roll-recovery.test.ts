@@ -197,3 +197,39 @@ for (const [how, tie] of Object.entries({
     await assert.rejects(second('five'), refusal);
   });
 }
+
+for (const more of ['', 'lifecycle { create_before_destroy = true }']) {
+  test(`members are not replaced beyond the limit while their attachments are deferred ${more}`, async () => {
+    const main = (pins, keys = 'toset(c_box.n[*].id)') =>
+      box('n', `count = 3\n${more}`, `n\${count.index}-\${${JSON.stringify(pins)}[count.index]}`) +
+      box('s', `for_each = ${keys}\npin = each.value`, 's${each.key}', 'c_crate');
+    const { change, plan } = await estate(main([0, 0, 0]), { ids: 'made up' }, { rules: pool() });
+    await change(main([0, 0, 0]));
+    await assert.rejects(plan(main([1, 1, 1])), /Too many members.*c_crate.s\[.*later stage.*keys that are known/s);
+    await plan(main([0, 1, 0]));
+    const known = '{ for i, n in c_box.n : i => n.id }';
+    await change(main([0, 0, 0], known));
+    assert.equal((await change(main([1, 1, 1], known))).plan.schedule.rolls[0].waves.length, 3);
+  });
+}
+
+test('a deferred object that has none of the values which its member loses holds up no roll', async () => {
+  const main = (pin) => replaced(pin) + box('log', 'count = c_box.n[0].token == "x" ? 0 : 1', 'log', 'c_crate');
+  const { change } = await estate(main('one'), {}, { rules: pool() });
+  await change(main('one'));
+  assert.equal((await change(main('two'))).plan.schedule.rolls[0].waves.length, 3);
+});
+
+test('a deferred member that has vanished uses up one of the limit', async () => {
+  const main = (pin) =>
+    box('gate', `pin = "${pin}"`, 'gate', 'c_crate') +
+    box('early', `note = "${pin}"`) +
+    box('late', 'count = c_crate.gate.token == "x" ? 0 : 1');
+  const { cloud, change, plan } = await estate(main('one'), {}, { rules: pool() });
+  await change(main('one'));
+  await plan(main('two'));
+  cloud.objects.delete('late');
+  await assert.rejects(plan(main('two')), /c_box.late\[0\] is missing.*later stage.*Bring c_box.late\[0\] back first/s);
+  await change(main('one'));
+  await plan(main('two'));
+});

@@ -16,6 +16,7 @@ const CAUSES: Record<Stuck['why'], (address: string) => string> = {
   unwell: (address) => `${address} is unhealthy`,
   missing: (address) => `${address} is missing`,
   unreadable: (address) => `${address} cannot be read`,
+  stranded: (address) => `${address} cannot follow its member's replacement`,
 };
 
 const isSurelyDown = ({ why }: Stuck): boolean => CERTAINTY[why] > 0;
@@ -39,6 +40,12 @@ const byUntainting = (address: string): WayOut => byEditing(`If ${address} is so
 
 function waysToMend(roll: Roll, down: Stuck): WayOut[] {
   const address = formatInstance(down.addr);
+  if (down.why === 'stranded') {
+    const text = `Give ${address} keys that are known in the plan, so that it is not deferred, or replace fewer members in one apply.`;
+    return [byEditing(text), ...byRaising(roll)];
+  }
+  if (down.deferred)
+    return [byEditing(`Bring ${address} back first, in an apply without the edit that defers it.`), ...byRaising(roll)];
   const mend = down.isLeftOut ? byIncluding(down) : byReplacing([down], `Replace ${address}.`);
   if (down.why === 'unreadable')
     return [mend, { kind: 'scope', text: `Take ${address} for sound.`, flags: ['-refresh=false'] }];
@@ -49,9 +56,11 @@ function waysToMend(roll: Roll, down: Stuck): WayOut[] {
 export function barredTurn({ group, turns, stuck }: Roll): Turn | undefined {
   if (stuck.length < group.limit) return undefined;
   const sure = stuck.filter(isSurelyDown);
+  const stranded = new Set(stuck.flatMap(({ member, why }) => (why === 'stranded' ? member : [])));
   const isBarred = (turn: Turn): boolean =>
-    turn.suspect
-      ? goesDown(turn) && sure.filter(({ member }) => member !== turn.member).length >= group.limit
+    turn.suspect || stranded.has(turn.member)
+      ? (goesDown(turn) || stranded.has(turn.member)) &&
+        sure.filter(({ member }) => member !== turn.member).length >= group.limit
       : goesDown(turn) || !(turn.down || turn.retires);
   const unwell = new Set(stuck.flatMap(({ member, why }) => (why === 'unwell' ? member : [])));
   return turns.find((turn) => !unwell.has(turn.member) && isBarred(turn));
@@ -65,7 +74,9 @@ function noRoom(roll: Roll): Problem | undefined {
   if (!next || !down) return undefined;
   const address = formatInstance(down.addr);
   const [who, what] = address === down.member ? ['it', 'it'] : [down.member, address];
-  const left = down.isLeftOut ? `leaves ${what} out` : 'has nothing to do to it';
+  const left = down.isLeftOut
+    ? `leaves ${what} ${down.deferred ? 'to a later stage' : 'out'}`
+    : 'has nothing to do to it';
   const sentence = `${CAUSES[down.why](address)}, so ${who} counts as down, and this plan ${left}. To change ${next.member} would take down one more.`;
   return tooMany(roll, [down.member, next.member], sentence, waysToMend(roll, down));
 }

@@ -28,7 +28,7 @@ export interface Turn {
 }
 
 /** A member that is or may be down, and that this plan does not bring back. */
-export interface Stuck extends Pick<Absence, 'member' | 'addr'> {
+export interface Stuck extends Pick<Absence, 'member' | 'addr' | 'deferred'> {
   readonly why: Absence['why'] | 'tainted';
   readonly isLeftOut: boolean;
 }
@@ -38,6 +38,7 @@ export const CERTAINTY: Record<Stuck['why'], number> = {
   unreadable: 0,
   unfinished: 0,
   tainted: 1,
+  stranded: 1,
   missing: 2,
   unwell: 2,
 };
@@ -140,7 +141,7 @@ function findRolls(facts: Facts, steps: Steps): Rolls {
   const addresses = new Set(members.map(({ object }) => addressOf(object)));
   const ownerOf = ownersOf(facts, addresses);
   const partsOf = groupBy(steps.all(), (part) => ownerOf(addressOf(part.object)));
-  const absent = new Set(facts.absences?.map(({ member }) => member));
+  const absent = new Set(facts.absences?.flatMap(({ member, why }) => (why === 'stranded' ? [] : member)));
   const byMember = new Map<string, Turn>();
   for (const each of addresses) {
     const turn = turnFor(facts, each, partsOf.get(each) ?? [], absent.has(each));
