@@ -7,6 +7,7 @@ import {
   type ProviderSource,
   providerId,
 } from '../addr/index.js';
+import { getOrCreate } from '../base/collections.js';
 import {
   type Config,
   configAt,
@@ -21,8 +22,9 @@ import { blockOf, type Pack, ruleSources } from '../engine/index.js';
 import { namesIn } from '../hcl/index.js';
 import { exemptionsIn, type Hazard, halvesOf, hazardsOf, type OrderInput, type OrderObject } from '../order/index.js';
 import { linksOutOfSight, loadRules, type RuleSet } from '../rules/index.js';
+import type { BlockSchema } from '../schema/index.js';
 import type { State } from '../state/index.js';
-import { mapChildren, nullValue, type Value } from '../value/index.js';
+import { DYNAMIC, mapChildren, nullValue, type Value } from '../value/index.js';
 import { placesOf } from './places.js';
 import { pickedProviders } from './provider-keys.js';
 import type { PeerObject, PeerPlan } from './read-plan.js';
@@ -39,10 +41,33 @@ export interface CheckRequest extends PlannedConfig {
   warn(diagnostic: Diagnostic): void;
 }
 
+function nullAt(value: Value, path: readonly string[]): Value {
+  if (path.length === 0) return nullValue(value.type);
+  if ('items' in value) return mapChildren(value, (item) => nullAt(item, path));
+  return mapChildren(value, (child, name) => (name === path[0] ? nullAt(child, path.slice(1)) : child));
+}
+
 /** The planned value without what the block leaves to the provider. */
-function configuredPart(after: Value, { body }: Resource, unset?: ReadonlySet<string>): Value {
-  const names = new Set(namesIn(body).filter((name) => !unset?.has(name)));
-  return mapChildren(after, (value, name) => (names.has(String(name)) ? value : nullValue(value.type)));
+function configuredPart(after: Value, { body }: Resource, unset: Iterable<string> = []): Value {
+  const names = new Set(namesIn(body));
+  const written = mapChildren(after, (value, name) => (names.has(String(name)) ? value : nullValue(value.type)));
+  return [...unset].reduce((value, path) => nullAt(value, path.split('.')), written);
+}
+
+/** A whole plan gives every attribute of the objects that it covers, even those that are null. It does not give their types. */
+function outlinesIn({ objects }: PeerPlan): Map<string, BlockSchema> {
+  const names = new Map<string, Set<string>>();
+  for (const { addr, before, after, excluded } of objects) {
+    if (addr.mode !== 'managed' || excluded) continue;
+    for (const side of [before, after])
+      for (const name of 'entries' in side ? side.entries.keys() : [])
+        getOrCreate(names, addr.type, () => new Set()).add(name);
+  }
+  const outline = (all: Set<string>): BlockSchema => ({
+    attributes: new Map(Array.from(all, (name) => [name, { type: DYNAMIC }])),
+    blocks: new Map(),
+  });
+  return new Map(Array.from(names, ([type, all]) => [type, outline(all)]));
 }
 
 async function providersOf(request: CheckRequest): Promise<Map<string, ProviderAddr>> {
@@ -116,7 +141,8 @@ function orderObjects(
 
 /**
  * An object whose block is gone is deleted last if it had `create_before_destroy`, which only the state records. So a remote
- * state is asked for if the verdict depends on that. If there is none to ask, the object is taken not to have had it, as few do.
+ * state is asked for if the verdict depends on that. If there is none to ask, the object is taken not to have had it, as few do,
+ * and a hazard that it would have only with the setting is undecided.
  */
 async function hazardsByState(
   { config, state, remoteState }: CheckRequest,
@@ -136,16 +162,29 @@ async function hazardsByState(
   const topicOf = ({ rule, objects }: Hazard): string => `${rule} ${objects}`;
   const topicsIn = (all: readonly Hazard[]): Set<string> =>
     new Set(all.filter(({ kind }) => kind !== 'undecided').map(topicOf));
-  const [usually, otherwise] = [topicsIn(hazards), topicsIn(ifDeletedLast(() => true))];
+  const ifAllLast = ifDeletedLast(() => true);
+  const [usually, otherwise] = [topicsIn(hazards), topicsIn(ifAllLast)];
   if (isDeepStrictEqual(usually, otherwise)) return hazards;
   const remote = await remoteState();
   if (remote) return ifDeletedLast((id) => remote.instances.get(id)?.current?.createBeforeDestroy === true);
-  return hazards.map((hazard) => {
-    const gone = hazard.kind !== 'undecided' && hazard.objects.find((id) => unseen.has(id));
-    if (!gone || otherwise.has(topicOf(hazard))) return hazard;
-    const caveat = `But if ${gone} had create_before_destroy when it was last applied, it is deleted last. Only the state knows: give the output of "terraform state pull" to -state.`;
-    return { ...hazard, text: `${hazard.text} ${caveat}` };
+  const supposing = ({ objects }: Hazard): string =>
+    `${objects.find((id) => unseen.has(id)) ?? 'an object whose block is gone'} had create_before_destroy when it was last applied`;
+  const ask = 'Only the state knows: give the output of "terraform state pull" to -state.';
+  const likely = hazards.map((hazard) => {
+    if (hazard.kind === 'undecided' || otherwise.has(topicOf(hazard))) return hazard;
+    return { ...hazard, text: `${hazard.text} But if ${supposing(hazard)}, it is deleted last. ${ask}` };
   });
+  const told = new Set(hazards.map(topicOf));
+  const possible = ifAllLast
+    .filter((hazard) => hazard.kind !== 'undecided' && !told.has(topicOf(hazard)))
+    .map(
+      (hazard): Hazard => ({
+        ...hazard,
+        kind: 'undecided',
+        text: `${hazard.text} That is so only if ${supposing(hazard)}. ${ask}`,
+      }),
+    );
+  return [...likely, ...possible];
 }
 
 function findingsOf({ config, plan }: CheckRequest, { rules }: RuleSet, hazards: readonly Hazard[]): Finding[] {
@@ -179,7 +218,11 @@ export async function checkPlan(request: CheckRequest): Promise<CheckReport> {
   checkSameConfiguration(config, plan);
   const providers = await providersOf(request);
   const placed = plan.objects.map((object) => ({ ...object, provider: providers.get(object.id)! }));
-  const rules = loadRules({ ...ruleSources(config, placed, pack), functions });
+  const rules = loadRules({
+    ...ruleSources(config, placed, pack),
+    functions,
+    outlines: plan.isWhole ? outlinesIn(plan) : undefined,
+  });
   const unset = await unsetAttributes(request, rules);
   const objects = orderObjects(request, placed, unset);
   for (const diagnostic of [...rules.warnings, ...linksOutOfSight(rules, objects)]) warn(diagnostic);

@@ -41,6 +41,8 @@ export interface PeerPlan {
   readonly variables: ReadonlyMap<string, Value>;
   /** The addresses of the resource and module blocks that the root module had. */
   readonly blocks: readonly string[];
+  /** It has all that a peer prints, and so was not written or cut down by another tool. */
+  readonly isWhole: boolean;
 }
 
 /** The path of a file, or what it would hold. */
@@ -162,7 +164,8 @@ function planOf(plan: Json): PeerPlan {
     };
     objects.set(identity.id, { ...(objects.get(identity.id) ?? left()), storedDependencies });
   }
-  return { objects: [...objects.values()], data, variables: variablesOf(plan), blocks: blocksOf(plan) };
+  const isWhole = ['terraform_version', 'configuration'].every((key) => member(plan, key) !== undefined);
+  return { objects: [...objects.values()], data, variables: variablesOf(plan), blocks: blocksOf(plan), isWhole };
 }
 
 /** The place is given in words: a range would show the line, and a plan has secrets in it. */

@@ -5,13 +5,15 @@
 // plan deletes the attachment and the policy, but still shows the policy among the role's values. Only evaluating the
 // argument tells that from a role which would go on naming it. So the arguments that links read are evaluated, with the
 // plan's variables and its values for all objects. What cannot be evaluated counts as set.
-import type { Config, Resource } from '../config/index.js';
+import { addTo } from '../base/collections.js';
+import type { Config } from '../config/index.js';
 import { diagnosticsOf } from '../diag/index.js';
 import { blockOf } from '../engine/index.js';
 import { CheckLog, instanceAt, type ModuleInstance, rootModule, type Setting } from '../eval/index.js';
-import { type Expr, generatedType, namesIn } from '../hcl/index.js';
-import { leavesOf, type RuleSet } from '../rules/index.js';
-import { childrenOf, UNKNOWN } from '../value/index.js';
+import { type Block, type Body, type Expr, generatedType, namesIn, partialContent } from '../hcl/index.js';
+import { dynamicBlock } from '../lang/index.js';
+import { hasValueAt, type RuleSet } from '../rules/index.js';
+import { childrenOf, numberValue, objectValue, stringValue, tupleValue, UNKNOWN, type Value } from '../value/index.js';
 import type { PeerObject, PeerPlan } from './read-plan.js';
 
 export interface PlannedConfig extends Pick<Setting, 'functions' | 'workspace' | 'cwd'> {
@@ -20,32 +22,71 @@ export interface PlannedConfig extends Pick<Setting, 'functions' | 'workspace' |
   readonly config: Config;
 }
 
+type Path = readonly string[];
+
 /** By type: the attributes by which its objects may hold others. */
-function holdingAttributes({ rules }: RuleSet): Map<string, string[]> {
-  const names = new Map<string, string[]>();
+function holdingAttributes({ rules }: RuleSet): Map<string, Path[]> {
+  const paths = new Map<string, Path[]>();
   for (const { type, reads } of rules.flatMap((rule) => (rule.kind === 'link' && rule.holds ? rule.from : [])))
-    names.set(type, [...new Set([...(names.get(type) ?? []), ...reads.flatMap(([name]) => name ?? [])])]);
-  return names;
+    for (const path of reads.filter(({ length }) => length > 0)) addTo(paths, type, path);
+  return paths;
 }
 
-/** The argument, or else the `for_each` of each `dynamic` block. Undefined if that is not all that may set the attribute. */
-function expressionsFor({ body }: Resource, name: string): { argument?: Expr; forEach: Expr[] } | undefined {
-  if (body.kind !== 'native') return undefined;
-  const blocks = body.blocks.filter((block) => generatedType(block) === name);
-  const forEach = blocks.flatMap(({ type, body }) =>
-    type === 'dynamic' && body.kind === 'native' ? (body.arguments.get('for_each')?.expr ?? []) : [],
-  );
-  return forEach.length === blocks.length ? { argument: body.arguments.get(name)?.expr, forEach } : undefined;
+type Evaluate = (expr: Expr) => Promise<Value>;
+
+/** A block's content, and how to evaluate what stands in it. */
+interface Written {
+  readonly body: Body;
+  readonly evaluate: Evaluate;
 }
 
-async function comesOutEmpty(root: ModuleInstance, { addr }: PeerObject, name: string): Promise<boolean> {
+/** A module binds no names of a caller's choice, so this evaluates `[for NAME in [BOUND] : EXPR][0]`. */
+function binding(evaluate: Evaluate, valueName: string, bound: Value): Evaluate {
+  return async (value) => {
+    const { range } = value;
+    const collection: Expr = { kind: 'literal', value: tupleValue([bound]), range };
+    return childrenOf(await evaluate({ kind: 'for', valueName, collection, value, group: false, range }))[0] ?? UNKNOWN;
+  };
+}
+
+/** The blocks that one stands for. Undefined if their number is unknown. */
+async function expand(block: Block, evaluate: Evaluate): Promise<Written[] | undefined> {
+  if (block.type !== 'dynamic') return [{ body: block.body, evaluate }];
+  const { forEach, iterator, body } = dynamicBlock(block, { nesting: 'list' });
+  const all = await evaluate(forEach);
+  if (all.kind === 'unknown') return undefined;
+  const names = 'entries' in all ? [...all.entries.keys()] : undefined;
+  return childrenOf(all).map((value, i) => {
+    const key = names ? stringValue(names[i]!) : all.kind === 'set' ? value : numberValue(i);
+    return { body, evaluate: binding(evaluate, iterator, objectValue(Object.entries({ key, value }))) };
+  });
+}
+
+async function isSet({ body, evaluate }: Written, [name, ...rest]: Path): Promise<boolean> {
+  if (name === undefined) return true;
+  const found = partialContent(body, { arguments: [name], blocks: { [name]: [], dynamic: ['type'] } });
+  const argument = found.arguments.get(name);
+  if (argument) {
+    const value = await evaluate(argument.expr);
+    // In JSON a nested block reads as an argument, and a `dynamic` block within it as one more attribute.
+    const paths = [rest, ...rest.map((_, depth) => [...rest.slice(0, depth), 'dynamic'])];
+    if (paths.some((path) => hasValueAt(value, path))) return true;
+    // A value with no parts does not show that the part is left out.
+    if (childrenOf(value).length === 0 && hasValueAt(value, [])) return true;
+  }
+  for (const block of found.blocks.filter((each) => generatedType(each) === name)) {
+    const blocks = await expand(block, evaluate);
+    if (!blocks) return true;
+    for (const written of blocks) if (await isSet(written, rest)) return true;
+  }
+  return false;
+}
+
+async function comesOutEmpty(root: ModuleInstance, { addr }: PeerObject, path: Path): Promise<boolean> {
   const instance = await instanceAt(root, addr);
-  const found = instance && expressionsFor(instance.resource, name);
-  if (!found) return false;
-  const { module, symbols } = instance;
-  if (found.argument) return leavesOf(await module.evaluate(found.argument, symbols)).length === 0;
-  const collections = await Promise.all(found.forEach.map((expr) => module.evaluate(expr, symbols)));
-  return collections.every((each) => each.kind !== 'unknown' && childrenOf(each).length === 0);
+  if (!instance) return false;
+  const { resource, module, symbols } = instance;
+  return !(await isSet({ body: resource.body, evaluate: (expr) => module.evaluate(expr, symbols) }, path));
 }
 
 /** The configuration's values, with the plan's variables and its values for all objects. */
@@ -66,7 +107,7 @@ export function evaluatorOf({ config, plan, functions, workspace, cwd }: Planned
   });
 }
 
-/** By an object's id: those of its holding attributes that its block does not set. It has no object whose block is gone. */
+/** By an object's id: the dotted paths of the holding attributes that its block does not set. It has no object whose block is gone. */
 export async function unsetAttributes(
   planned: PlannedConfig,
   rules: RuleSet,
@@ -77,13 +118,13 @@ export async function unsetAttributes(
   const holding = holdingAttributes(rules);
   const root = evaluatorOf(planned);
   for (const object of plan.objects) {
-    const [names, block] = [holding.get(object.addr.type), blockOf(config, object.addr)];
-    if (!names || !block) continue;
+    const [paths, block] = [holding.get(object.addr.type), blockOf(config, object.addr)];
+    if (!paths || !block) continue;
     const written = namesIn(block.body);
     const found = new Set<string>();
-    for (const name of names) {
-      const isEmpty = () => comesOutEmpty(root, object, name).catch((caught) => void diagnosticsOf(caught));
-      if (!written.includes(name) || (await isEmpty())) found.add(name);
+    for (const path of new Map(paths.map((each) => [each.join('.'), each])).values()) {
+      const isEmpty = () => comesOutEmpty(root, object, path).catch((caught) => void diagnosticsOf(caught));
+      if (!written.includes(path[0]!) || (await isEmpty())) found.add(path.join('.'));
     }
     unset.set(object.id, found);
   }

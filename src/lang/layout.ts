@@ -120,7 +120,7 @@ function match(body: Body, schema: BlockSchema): Layout {
   return { arguments: args, groups: [...groups.values()] };
 }
 
-function dynamicBlock(block: Block, { nesting }: NestedBlock): DynamicBlock {
+export function dynamicBlock(block: Block, { nesting }: Pick<NestedBlock, 'nesting'>): DynamicBlock {
   const required = nesting === 'map' ? ['for_each', 'labels'] : ['for_each'];
   const found = content(block.body, { arguments: [...required, 'iterator'], required, blocks: { content: [] } });
   const [first, second] = found.blocks;

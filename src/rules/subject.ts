@@ -18,7 +18,7 @@ export interface Subject {
   readonly after: Value;
   /** The evaluated block, whose unknowns carry `origin` and `waits`. Absent if it has left the configuration. */
   readonly config?: Value;
-  /** Attributes that its block is known not to set. It stands in for the schema, where an object is deleted. */
+  /** The dotted paths of attributes that its block is known not to set. It stands in for the schema, where an object is deleted. */
   readonly unset?: ReadonlySet<string>;
   /** Absent when there is no provider to ask. */
   readonly schema?: BlockSchema;

@@ -75,6 +75,47 @@ test('nor does one that a dynamic block with no elements could have set', async 
   assert.deepEqual(await found(p, named), ['failure aws.security_group_peers']);
 });
 
+test('nor does one that is unset in a nested block, in JSON or by an override file', async (t) => {
+  const rule = 'link "uses" {\nfrom = terraform_data.nic.group\nto = terraform_data.id\nholds {}\n}\n';
+  const block = (body) => `resource "terraform_data" "a" {\n${body}\n}`;
+  const json = (a) => JSON.stringify({ resource: { terraform_data: { a } } });
+  const plan = (group) =>
+    planOf([kept('terraform_data.a', { nic: [{ group: 'o' }] }), deleted('terraform_data.old', { id: 'o' })], {
+      variables: { group },
+    });
+  for (const files of [
+    { 'main.tf': block('nic { group = var.group }') },
+    { 'main.tf': block('dynamic "nic" {\nfor_each = { a = var.group }\ncontent { group = nic.value }\n}') },
+    { 'main.tf.json': json({ nic: [{ group: '${var.group}', name: 'n' }] }) },
+    { 'main.tf.json': json({ dynamic: { nic: { for_each: ['${var.group}'], content: { group: '${nic.value}' } } } }) },
+    { 'main.tf': block('nic { group = "o" }'), 'override.tf': block('nic { group = var.group }') },
+  ]) {
+    const p = project(t, { ...files, 'variables.tf': 'variable "group" {}', 'a.ordo.hcl': rule });
+    assert.deepEqual(
+      [await found(p, plan(null)), await found(p, plan('o'))],
+      [[], ['failure uses']],
+      JSON.stringify(files),
+    );
+  }
+});
+
+test('a rule with a misspelled attribute is an error, and does not pass for one that is kept', async (t) => {
+  const rule = 'link "uses" {\nfrom = terraform_data.inptu\nto = terraform_data.id\nholds {}\n}\n';
+  const p = project(t, { 'main.tf': 'resource "terraform_data" "vm" { input = "o" }', 'a.ordo.hcl': rule });
+  const plan = planOf([kept('terraform_data.vm', { id: 'v', input: 'o' }), deleted('terraform_data.old', { id: 'o' })]);
+  const whole = JSON.stringify({ ...JSON.parse(plan), terraform_version: '1.15.5', configuration: {} });
+  await assert.rejects(found(p, whole), /no attribute "inptu".*Did you mean "input"/);
+});
+
+test('with no state, what fails only if a removed block had create_before_destroy is undecided', async (t) => {
+  const rule = 'claim "name" {\ntype = terraform_data\nkey = [self.input]\n}\n';
+  const p = project(t, { 'main.tf': 'resource "terraform_data" "vm" { input = "a" }', 'a.ordo.hcl': rule });
+  const takes = change('terraform_data.vm', 'update', { id: 'v', input: 'b' }, { id: 'v', input: 'a' });
+  const old = deleted('terraform_data.old', { id: 'o', input: 'a' });
+  const plan = planOf([takes, old], { dependsOn: { 'terraform_data.old': ['terraform_data.vm'] } });
+  assert.deepEqual(await found(p, plan), ['undecided name']);
+});
+
 test('a destroy has no finding where a separate object made the link', async (t) => {
   const p = project(t, {
     'main.tf': 'resource "aws_iam_role" "app" { name = "app" }\nresource "aws_iam_policy" "read" { name = "read" }',

@@ -49,7 +49,9 @@ function isUnknownType(type: string, { builtIn, shared }: Namespace, { types, sc
 function fittingRules(declared: Declared, sources: RuleSources, skipped: Skipped[]): Rule[] {
   const { problems } = declared;
   const fits = (rule: Rule, type: string): boolean => {
-    const found = sources.schemaOf ? misfits(rule, type, sources.schemaOf(type), sources.resources) : [];
+    const outline = rule.namespace.builtIn ? undefined : sources.outlines?.get(type);
+    const found =
+      sources.schemaOf || outline ? misfits(rule, type, sources.schemaOf?.(type) ?? outline, sources.resources) : [];
     if (!rule.namespace.builtIn) problems.push(...found);
     else if (found[0]) skipped.push({ name: rule.name, kind: rule.kind, why: found[0].detail! });
     return found.length === 0;

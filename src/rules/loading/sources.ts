@@ -22,4 +22,6 @@ export interface RuleSources {
   readonly withoutState?: boolean;
   /** Without it, types and attributes are not checked. */
   schemaOf?(type: string): BlockSchema | undefined;
+  /** In place of schemas: the top-level attributes of some types, against which the user's rules are held. */
+  readonly outlines?: ReadonlyMap<string, BlockSchema>;
 }

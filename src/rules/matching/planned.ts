@@ -52,7 +52,7 @@ export function authorship(subject: Subject, end: End): Author {
 }
 
 function authorOf({ config, after, schema, action, unset }: Subject, { reads }: End): Author {
-  if (action === 'delete' && unset && reads.every(([name = '']) => unset.has(name))) return 'provider';
+  if (action === 'delete' && unset && reads.every((names) => unset.has(names.join('.')))) return 'provider';
   if (config && reads.some((names) => hasValueAt(config, names))) return 'user';
   // What the configuration no longer sets is planned away, unless it is the provider's.
   const updated = config && (action === 'update' || action === 'no-op');
