@@ -257,3 +257,17 @@ test("for a peer's plan, each guess is undecided", () => {
     ['undecided give_up_before_take t.a,t.b', 'undecided let_go_first g.x,m.b', 'undecided check_and_restore c.x,p.x'],
   );
 });
+
+test('a tag that happens to be the name of an object names it only by a reference', () => {
+  const found = (name, wrap, options) => {
+    const objects = [
+      remove('role.a', { name: 'shop' }),
+      update('key.a', { [name]: wrap('shop') }, { [name]: wrap('x') }, options),
+    ];
+    return hazardsOf({ objects, graph: new Map(), rules: NO_RULES }).map(({ rule }) => rule);
+  };
+  const inMap = (Name) => ({ Name });
+  assert.deepEqual([found('tags', inMap), found('effective_labels', inMap)], [[], []]);
+  assert.deepEqual(found('tags', inMap, { storedDependencies: ['role.a'] }), ['let_go_first']);
+  assert.deepEqual([found('roles', inMap), found('tags', (name) => [name])], [['let_go_first'], ['let_go_first']]);
+});

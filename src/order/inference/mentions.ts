@@ -4,7 +4,7 @@
 // "auth/apps/role/deploy" names the mount "apps". A wrong guess costs a wait or a read, so this errs towards finding names.
 import { formatConfigResource, providerId } from '../../addr/index.js';
 import { getOrCreate, groupBy } from '../../base/collections.js';
-import { refersTo } from '../../rules/index.js';
+import { plannedOf, refersTo } from '../../rules/index.js';
 import { formatNumber, type Value } from '../../value/index.js';
 import type { ObjectSteps } from '../baseline/steps.js';
 import { isEnding, type OrderObject } from '../input.js';
@@ -40,6 +40,23 @@ export function wordsIn(value: Value, words: string[] = []): string[] {
     for (const item of value.entries.values()) wordsIn(item, words);
   }
   return words;
+}
+
+const LABELS = /^(?:tags(?:_all)?|(?:\w+_)?labels)$/;
+const labelWords = new WeakMap<OrderObject, ReadonlySet<string>>();
+
+/** The words that an object has only in its maps of tags or labels. Those often repeat a name that a whole stack goes by. */
+function onlyInLabels(object: OrderObject): ReadonlySet<string> {
+  return getOrCreate(labelWords, object, () => {
+    const attributes = [object.before, plannedOf(object)].flatMap((side) =>
+      'entries' in side ? [...side.entries] : [],
+    );
+    const isLabels = ([name, value]: [string, Value]): boolean => 'entries' in value && LABELS.test(name);
+    const words = new Set(attributes.filter(isLabels).flatMap(([, value]) => wordsIn(value)));
+    for (const each of words.size > 0 ? attributes : [])
+      if (!isLabels(each)) for (const word of wordsIn(each[1])) words.delete(word);
+    return words;
+  });
 }
 
 /** One of the things that an object is called. */
@@ -104,7 +121,7 @@ export class Directory {
   private isMeant(source: OrderObject, entry: Entry, word: string, blocks: () => ReadonlySet<string>): boolean {
     const { addr, provider } = entry.target.object;
     const isNear = providerId(provider.source) === providerId(source.provider.source);
-    if (entry.isProper && isNear && !/^\d{1,3}$/.test(word)) return true;
+    if (entry.isProper && isNear && !/^\d{1,3}$/.test(word) && !onlyInLabels(source).has(word)) return true;
     const block = formatConfigResource(addr);
     return blocks().has(block) && (entry.isProper || !this.sharedIn(block).has(word));
   }
