@@ -1,5 +1,5 @@
 // Fleets under the real planner and scheduler, through a series of applies that fail, are killed or leave members out, and
-// between which members vanish. Who is down is judged from the cloud alone.
+// between which members and their seats vanish. Who is down is judged from the cloud alone.
 import assert from 'node:assert/strict';
 import { copyState, formatState, parseState } from '../../../src/state/index.js';
 import { box, Cloud } from '../../inference/cloud.js';
@@ -110,6 +110,7 @@ export async function checkOutages(seed) {
   let hasFailed = false;
   for (let round = 1; round <= 4; round++) {
     if (chance(0.25)) for (const { id } of membersIn(cloud, below(wish.size))) cloud.objects.delete(id);
+    if (shape.seats && chance(0.2)) cloud.objects.delete(cloud.named(`s${below(wish.size)}`)?.id);
     if (chance(0.15)) await site.apply((await plan({ mode: 'refresh-only' })).plan);
     if (chance(0.25)) wish.size++;
     if (chance(0.3)) wish.lb = round;
