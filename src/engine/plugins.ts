@@ -161,7 +161,7 @@ export class Plugins {
     if (config.pick && config.addr.key === undefined) return;
     await checkProviderInstance(root, instance.address, config);
     const id = providerConfigId(config.addr);
-    if (this.configured.has(id) || this.engine.standIns?.isMocked(config.addr)) return;
+    if (this.engine.standIns?.isMocked(config.addr)) return;
     await getOrCreate(this.validated, id, () => this.settingsIn(root, config));
   }
 
@@ -185,7 +185,10 @@ export class Plugins {
       if (this.engine.standIns?.isMocked(addr)) return placed(await this.any(addr.source));
       const starting = this.claimed.has(id) ? this.start(addr.source) : this.any(addr.source);
       this.claimed.add(id);
-      const [plugin, value] = await Promise.all([starting, this.settingsIn(root, config)]);
+      const settings = this.settingsIn(root, config);
+      // If only an early read asks for the provider, a mistake in its block still shows through `validateSettings`.
+      this.validated.set(providerConfigId(addr), settings);
+      const [plugin, value] = await Promise.all([starting, settings]);
       this.given.set(providerConfigId(addr), value);
       accept(
         await plugin.provider.configure(value),

@@ -53,7 +53,7 @@ export function readerFor({ reader }: Reading, { plugin }: Site): Reader | undef
   return plugin.addr.source === BUILTIN_PROVIDER ? undefined : reader;
 }
 
-/** Repeats a call that widened reads may have made fail. */
+/** Repeats a call that early or widened reads may have made fail. */
 export function shielded<T>(planning: Planning, site: Site, call: (site: Site) => Promise<T>): Promise<T> {
   return readerFor(planning, site)?.shielded(site, call) ?? call(site);
 }

@@ -15,7 +15,6 @@ import { type ImportKey, isRequested, type Loaded, type Pass } from './pass.js';
 import type { Change, ChangeReason } from './plan.js';
 import { checkDestroyable, learnProtection } from './protection.js';
 import { withProvenance } from './provenance.js';
-import { readAhead } from './reading/ahead.js';
 import { objectToRestore, setAside } from './restore.js';
 import { checkSiblings } from './siblings.js';
 import { spareOf } from './spare-copies.js';
@@ -84,7 +83,6 @@ export async function planManaged(pass: Pass, instance: ResourceInstance): Promi
   const { addr, address, resource } = instance;
   checkSiblings(instance);
   const site = await pass.plugins.site(instance);
-  readAhead(pass, site);
   const startLoad = await loader(pass, instance, site);
   await checkInstance(instance);
   const config = await evaluateBlock(instance, site);

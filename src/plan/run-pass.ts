@@ -11,6 +11,7 @@ import { checkImportTargets } from './imports.js';
 import { planLeftovers } from './leftovers.js';
 import { planManaged, refreshManaged } from './managed.js';
 import type { Pass, Planning } from './pass.js';
+import { readAhead } from './reading/ahead.js';
 import { deferOrThrow } from './stages/failures.js';
 import { previewInstance } from './stages/preview.js';
 import { isSettled, keepSettled } from './stages/settled.js';
@@ -107,6 +108,7 @@ async function evaluatePass(planning: Planning, setting: Setting, answers: Answe
   const pass = startPass(planning, setting, answers);
   const { root, request, selection } = pass;
   throwIfErrors(unselectedMoves(pass));
+  readAhead(pass);
   throwIfErrors(await evaluateAll(root, (id) => selection.wants(id)));
   if (request.mode === 'normal') root.evaluation.work.start(() => checkImportTargets(pass));
   if (request.mode === 'normal') root.evaluation.work.start(() => checkBlocksVacated(pass));

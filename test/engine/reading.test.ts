@@ -99,15 +99,36 @@ test('what the repeat says stands, and a read in its usual place is made once', 
   assert.deepEqual(api.reads.sort(), ['alone', 'b0', 'b1', 'b1']);
 });
 
-test('what is not targeted, or waits for an unknown count, is not read', async () => {
-  const late = (count) => box('some', `count = ${count}`) + box('user', 'after = far_box.some[0].id');
-  const { api, plan } = await estate(chain(3) + late(1));
+test('what is not targeted, or is to be forgotten, is not read', async () => {
+  const { api, plan } = await estate(chain(3) + box('kept'));
   api.answer = () => sleep(10);
   await plan({ request: { targets: ['far_box.b1'] } });
   assert.deepEqual(api.reads, ['b0', 'b1']);
-  const edited = chain(3) + box('new', 'after = far_box.b2.id') + late('length(far_box.new.id)');
-  assert.deepEqual((await plan({ edited })).changed, ['far_box.new']);
+  const edited = `${chain(3)}removed {\nfrom = far_box.kept\nlifecycle { destroy = false }\n}\n`;
+  assert.deepEqual((await plan({ edited })).changed, ['far_box.kept']);
   assert.deepEqual(api.reads, ['b0', 'b1', 'b2']);
+});
+
+test('a read waits for no depends_on or for_each, and an orphan is read with the rest', async () => {
+  const kept =
+    box('root') +
+    box('waits', 'depends_on = [far_box.root]') +
+    box('keyed', 'for_each = { a = far_box.waits }') +
+    box('rekeyed', 'for_each = far_box.keyed');
+  const { api, plan } = await estate(kept + box('orphan'));
+  api.answer = () => sleep(20);
+  assert.deepEqual((await plan({ edited: kept })).changed, ['far_box.orphan']);
+  assert.equal(api.widest, 5);
+  assert.equal(api.reads.length, 5);
+});
+
+test('an object that turns out to be deferred shows nothing of its early read', async () => {
+  const late = (count) => box('some', `count = ${count}`) + box('user', 'after = far_box.some[0].id');
+  const { api, plan, refreshes } = await estate(box('b0') + late(1));
+  api.answer = (name) => sleep(10, { some: 'error', user: 'A warning' }[name]);
+  const edited = box('b0') + box('new', 'after = far_box.b0.id') + late('length(far_box.new.id)');
+  assert.deepEqual(await plan({ edited }), { ...UNCHANGED, changed: ['far_box.new'] });
+  assert.deepEqual(refreshes(), ['activity-start far_box.b0', 'activity-end far_box.b0']);
 });
 
 test('reads widen, unless a parallelism is given, which caps all calls', async () => {
@@ -149,6 +170,21 @@ test('a "not found" from an API that stays shut for a while after a burst is not
   assert.deepEqual(await plan(), UNCHANGED);
   assert.ok(shutUntil > 0);
 });
+
+for (const [refusal, engine] of [['gone'], ['error'], ['gone', { parallelism: 10 }]]) {
+  const haste = engine ? 'early' : 'widened';
+  test(`${haste} reads that use up a quota wait for it, and find what is really gone (${refusal})`, async () => {
+    const { api, plan } = await estate(chain(90));
+    let [used, opensAt] = [0, 0];
+    api.answer = async (name) => {
+      await sleep(20);
+      if (++used === 70) opensAt = performance.now() + (engine ? 300 : 1300);
+      if (performance.now() < opensAt) return refusal;
+      return name === 'b89' ? 'gone' : undefined;
+    };
+    assert.deepEqual(await plan(engine), { ...UNCHANGED, changed: ['far_box.b89'] });
+  });
+}
 
 test('an error elsewhere and an interrupt end the early reads, and the plan does not wait for them', async () => {
   const { api, plan } = await estate(chain(40));

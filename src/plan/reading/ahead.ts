@@ -1,53 +1,63 @@
 // Which objects are read before the plan comes to them.
 //
-// An instance is offered once it is known to be declared, selected and not settled, and has its configured provider. What is
-// skipped is the wait for its arguments, and so for all that they refer to.
-import { formatConfigResource } from '../../addr/index.js';
-import { getOrCreate } from '../../base/collections.js';
-import { graphOf, type Item } from '../../config/index.js';
-import type { Site } from '../../engine/index.js';
-import { modulesBelow } from '../../eval/index.js';
-import { variablesOf } from '../../hcl/index.js';
+// Every stored object that the plan selects is refreshed in the end, whether its block still declares it or not. So the state
+// alone says what to read, and only the provider has to be waited for: no argument, `count`, `for_each` or `depends_on`.
+import { BUILTIN_PROVIDER, formatConfigResource, type InstanceAddr, providerConfigId } from '../../addr/index.js';
+import { addTo } from '../../base/collections.js';
+import { configAt, resolveProvider } from '../../config/index.js';
+import { blockOf, type Site } from '../../engine/index.js';
+import { NO_SYMBOLS } from '../../eval/index.js';
+import { bodyVariables } from '../../hcl/index.js';
+import type { StoredInstance } from '../../state/index.js';
 import { pacedSubject } from '../load.js';
 import type { Pass } from '../pass.js';
-import { expansionId } from '../stages/deferrals.js';
-import { mayDefer } from '../stages/unknowns.js';
+import { isRetained } from '../protection.js';
 
-async function expand({ root, selection }: Pass, { id, kind, config, resource }: Item): Promise<void> {
-  const calls = kind === 'expansion' ? [...config.module.calls.values()] : [];
-  const call = calls.find(({ name }) => expansionId(config, name) === id);
-  const repetition = (resource ?? call)?.repetition;
-  if (!repetition || variablesOf(repetition.expr).length === 0 || !selection.wants(id)) return;
-  const modules = await modulesBelow(root, config.path);
-  await Promise.all(modules.map((module) => (resource ? module.instances(resource) : module.children(call!))));
+type Stored = readonly [address: string, instance: StoredInstance];
+
+/** An object that may be forgotten is not read, nor one that an earlier stage has settled. */
+function willBeRead(pass: Pass, [address, { addr, provider, current }]: Stored): boolean {
+  if (!current || addr.mode !== 'managed' || provider.source === BUILTIN_PROVIDER) return false;
+  if (pass.loads.has(address) || pass.request.earlier?.changes.has(address)) return false;
+  return pass.selection.includes(addr) && !pass.deferrals.covers(addr) && !isRetained(pass, addr, current, false);
 }
 
-/** Waits for each `count` and `for_each` that the item needs, since one that is unknown defers it. False if one fails. */
-function expandedBefore(pass: Pass, item: Item): Promise<boolean> {
-  const expanded = (needed: Item): Promise<boolean> =>
-    getOrCreate(pass.pending, `expanded ${needed.id}`, async () => {
-      if (!(await expandedBefore(pass, needed))) return false;
-      return expand(pass, needed).then(
-        () => true,
-        () => false,
-      );
-    });
-  return getOrCreate(pass.pending, `expanded before ${item.id}`, async () => {
-    // On a fresh stack, since a chain may be of any length.
-    await undefined;
-    return (await Promise.all(item.needs.map((need) => expanded(need.item)))).every(Boolean);
-  });
+/**
+ * The site that the plan will come to, as far as it can be told without evaluating the block. An instance of a provider
+ * with `for_each` is taken from the state. Undefined if the module's `provider_meta` has to wait for something.
+ */
+async function likelySite({ root, plugins }: Pass, { addr, provider }: StoredInstance): Promise<Site | undefined> {
+  const block = blockOf(root.config, addr);
+  if (!block) return plugins.storedSite(root, addr, provider);
+  const config = configAt(root.config, addr.module)!;
+  const named = resolveProvider(config, block.provider, block.range);
+  const metaBody = config.module.providerMeta.get(block.provider.name);
+  if (metaBody && bodyVariables(metaBody).length > 0) return undefined;
+  const site = await plugins.storedSite(root, addr, named.pick ? provider : named.addr);
+  const metaSchema = site.plugin.schema.meta;
+  return { ...site, block, meta: metaBody && metaSchema && (await root.decode(metaBody, metaSchema, NO_SYMBOLS)) };
 }
 
-export function readAhead(pass: Pass, site: Site): void {
-  const { reader, root, deferrals, request, moves, loads } = pass;
-  const stored = moves.state.instances.get(site.address!)?.current;
-  const subject = stored && pacedSubject(pass, site, stored);
-  if (!subject) return;
-  const isWanted = (): boolean => !root.evaluation.work.hasFailed && !deferrals.covers(site.addr);
-  const offer = (isClear: boolean): void => {
-    if (isClear && !loads.has(subject.id)) reader!.ahead(subject, isWanted);
-  };
-  if (!mayDefer(request)) offer(true);
-  else void expandedBefore(pass, graphOf(root.config).get(formatConfigResource(site.addr))!).then(offer);
+/** For objects of one block and one provider configuration. */
+async function offer(pass: Pass, group: readonly Stored[]): Promise<void> {
+  // Whatever fails here fails again in its usual place, and is reported there.
+  const site = await likelySite(pass, group[0]![1]).catch(() => undefined);
+  if (!site) return;
+  const isWanted = (addr: InstanceAddr): boolean =>
+    !pass.root.evaluation.work.hasFailed && !pass.deferrals.covers(addr);
+  for (const [address, { addr, current }] of group) {
+    if (pass.loads.has(address)) continue;
+    const subject = pacedSubject(pass, { ...site, addr, address }, current!);
+    if (subject) pass.reader!.ahead(subject, () => isWanted(addr));
+  }
+}
+
+export function readAhead(pass: Pass): void {
+  if (!pass.reader) return;
+  const groups = new Map<string, Stored[]>();
+  for (const stored of pass.moves.state.instances) {
+    const { addr, provider } = stored[1];
+    if (willBeRead(pass, stored)) addTo(groups, `${formatConfigResource(addr)} ${providerConfigId(provider)}`, stored);
+  }
+  for (const group of groups.values()) void offer(pass, group);
 }

@@ -2,10 +2,10 @@
 //
 // Such a first try is silent. What it found is taken over, with its warnings and events, when the plan comes to the object.
 // Only a find is trusted: an error or "not found" may come from the haste, so the read is then made again in the usual way.
+// After many such reads, even that repeat is believed only once `witnesses.ts` has seen that the API answers.
 import { providerConfigId } from '../../addr/index.js';
 import { getOrCreate } from '../../base/collections.js';
 import type { Limit } from '../../base/limit.js';
-import type { Diagnostic } from '../../diag/index.js';
 import {
   announced,
   checkAborted,
@@ -13,15 +13,15 @@ import {
   type Engine,
   nameOf,
   type PlanEvent,
-  ProviderError,
   type ReadObject,
   readObject,
   type Site,
 } from '../../engine/index.js';
-import { CheckLog } from '../../eval/index.js';
 import type { ProviderObject } from '../../plugin/index.js';
+import { type Attempt, adopt, attempt } from './attempt.js';
 import type { RateFinder } from './rate.js';
 import { type Job, ReadSlots } from './slots.js';
+import { mayBeThrottling, Witnesses } from './witnesses.js';
 
 /** A stored object to refresh. */
 export interface Subject {
@@ -33,30 +33,9 @@ export interface Subject {
   upgrade(site: Site): Promise<ProviderObject>;
 }
 
-/** How a call came out, of which nothing has been shown yet. */
-type Attempt<T> = { readonly warnings: readonly Diagnostic[] } & (
-  | { readonly ok: true; readonly result: T }
-  | { readonly ok: false; readonly caught: unknown }
-);
-
-async function attempt<T>(site: Site, call: (site: Site) => Promise<T>): Promise<Attempt<T>> {
-  const log = new CheckLog();
-  try {
-    return { ok: true, result: await call({ ...site, log }), warnings: log.warnings };
-  } catch (caught) {
-    return { ok: false, caught, warnings: log.warnings };
-  }
-}
-
-function adopt<T>({ log }: Site, made: Attempt<T>): T {
-  for (const warning of made.warnings) log.warn(warning);
-  if (!made.ok) throw made.caught;
-  return made.result;
-}
-
 interface FirstRead {
   readonly made: Attempt<ReadObject>;
-  /** It found the object, or was neither early nor widened. */
+  /** It found the object, or no haste can have made it fail. */
   readonly stands: boolean;
   readonly elapsedMs: number;
   /** Tells the rate finder that the repeat has found the object. */
@@ -68,11 +47,20 @@ interface FirstTry extends Job {
   readonly begun: Promise<{ readonly upgrade: Attempt<ProviderObject>; readonly read?: Promise<FirstRead> }>;
 }
 
+function isGone({ value }: ReadObject): boolean {
+  return value.kind === 'null';
+}
+
 export class Reader {
   private readonly slots: ReadSlots;
+  private readonly witnesses = new Witnesses(async (ms) => {
+    await this.slots.pause(ms);
+    checkAborted(this.engine.signal);
+  });
   private readonly tries = new Map<string, FirstTry>();
   /** The early reads that a display shows as running. */
   private readonly shown = new Set<Subject>();
+  private earlyReads = 0;
   private isClosed = false;
 
   constructor(
@@ -82,6 +70,11 @@ export class Reader {
     this.slots = new ReadSlots(engine, slot);
   }
 
+  /** The API has had more requests, or sooner, than the peers would have sent it. One batch they might have sent too. */
+  private get hasHurried(): boolean {
+    return this.slots.hasWidened || this.earlyReads > this.engine.parallelism;
+  }
+
   /** Reads an object when a slot is free, if `isWanted` still holds then. */
   ahead(subject: Subject, isWanted: () => boolean): void {
     if (!this.tries.has(subject.id)) this.slots.add(this.firstTry(subject, isWanted));
@@ -89,13 +82,15 @@ export class Reader {
 
   /** For the read's usual place. The caller must not hold a slot. */
   async refresh(subject: Subject): Promise<{ previous: ProviderObject; current: ReadObject }> {
-    const { id, site, deposed } = subject;
+    const { site, deposed } = subject;
+    // An early read goes by the provider instance that the state names, and the block may have picked another.
+    if (this.tries.get(subject.id)?.provider !== providerConfigId(site.plugin.addr)) this.tries.delete(subject.id);
     const first = this.firstTry(subject, () => false);
     first.isDue = true;
     this.slots.add(first);
     const { upgrade, read } = await first.begun;
-    this.tries.delete(id);
-    const previous = read ? adopt(site, upgrade) : await this.again(() => subject.upgrade(site));
+    this.tries.delete(subject.id);
+    const previous = read ? adopt(site, upgrade) : await this.slot(() => this.repeat(site, subject.upgrade));
     let elapsedMs: number | undefined;
     const finish = async (): Promise<ReadObject> => {
       const outcome = await read;
@@ -103,8 +98,8 @@ export class Reader {
         elapsedMs = outcome.elapsedMs;
         return adopt(site, outcome.made);
       }
-      const current = await this.again(() => readObject(site, previous));
-      if (current.value.kind !== 'null') outcome?.refute();
+      const current = await this.slot(() => this.repeat(site, (at) => readObject(at, previous), isGone));
+      if (!isGone(current)) outcome?.refute();
       return current;
     };
     const about = { activity: 'refresh', addr: site.addr, deposed, name: nameOf(previous.value) } as const;
@@ -132,12 +127,10 @@ export class Reader {
     });
   }
 
-  /** For any other call that may reach the API, from within a slot: it is repeated if widened reads may have made it fail. */
+  /** For any other call that may reach the API, from within a slot: it is repeated if the haste may have made it fail. */
   async shielded<T>(site: Site, call: (site: Site) => Promise<T>): Promise<T> {
-    if (!this.engine.widens) return call(site);
     const made = await attempt(site, call);
-    const isDoubtful = !made.ok && made.caught instanceof ProviderError && this.slots.hasWidened;
-    return isDoubtful ? this.afterRest(() => call(site)) : adopt(site, made);
+    return mayBeThrottling(made) && this.hasHurried ? this.repeat(site, call) : adopt(site, made);
   }
 
   /** No more early reads start, and nothing waits for those that run. */
@@ -146,8 +139,11 @@ export class Reader {
     for (const subject of this.shown) this.show(subject, 'dropped');
   }
 
-  private again<T>(call: () => Promise<T>): Promise<T> {
-    return this.slot(() => this.afterRest(call));
+  /** From within a slot. */
+  private repeat<T>(site: Site, call: (site: Site) => Promise<T>, isMissing = (_result: T) => false): Promise<T> {
+    return this.afterRest(async () =>
+      this.hasHurried ? adopt(site, await this.witnesses.insist(site, call, isMissing)) : call(site),
+    );
   }
 
   private show(subject: Subject, status: EarlyReadEvent['status']): void {
@@ -185,13 +181,18 @@ export class Reader {
 
   private async firstRead(subject: Subject, previous: ProviderObject, job: Job, rate: RateFinder): Promise<FirstRead> {
     const isEarly = !job.isDue;
-    if (isEarly) this.show(subject, 'started');
+    if (isEarly) {
+      this.earlyReads++;
+      this.show(subject, 'started');
+    }
     const read = rate.start(subject.site.addr.type, performance.now());
     const made = await attempt(subject.site, (site) => readObject(site, previous));
     const now = performance.now();
-    const isFound = made.ok && made.result.value.kind !== 'null';
-    if (isFound) rate.end(read, now);
-    else {
+    const isFound = made.ok && !isGone(made.result);
+    if (isFound) {
+      rate.end(read, now);
+      this.witnesses.add(subject.site, previous);
+    } else {
       rate.fail(read);
       if (!this.isClosed) this.slots.rest();
     }
@@ -201,7 +202,7 @@ export class Reader {
     const { hasWidened } = this.slots;
     return {
       made,
-      stands: isFound || !(isEarly || hasWidened),
+      stands: isFound || !(isEarly || this.hasHurried),
       elapsedMs: now - read.startedAt,
       refute: () => hasWidened && rate.ruleOut(read),
     };

@@ -56,6 +56,8 @@ export class ReadSlots {
   private usual = 0;
   private readonly extra = new Set<Promise<void>>();
   private lastExtraAt?: number;
+  /** Set once the API has refused a usual read. From then on, nothing widens. */
+  private pausedUntil?: number;
   /** While there are any, no extra read starts. */
   private holds = 0;
   /** While it lasts, no read starts. */
@@ -97,6 +99,15 @@ export class ReadSlots {
       });
   }
 
+  /** Holds up all reads for about so long. */
+  async pause(ms: number): Promise<void> {
+    this.pausedUntil = Math.max(this.pausedUntil ?? 0, performance.now() + ms);
+    // A rest that is under way may be shorter.
+    if (this.resting) await this.resting;
+    this.rest();
+    await this.resting;
+  }
+
   /** Runs `call` with no extra read beside it, and after any rest. */
   async narrowly<T>(call: () => Promise<T>): Promise<T> {
     this.holds++;
@@ -111,7 +122,7 @@ export class ReadSlots {
   }
 
   private restLeft(): number {
-    return (this.lastExtraAt ?? -Infinity) + REST_MS - performance.now();
+    return Math.max((this.lastExtraAt ?? -Infinity) + REST_MS, this.pausedUntil ?? 0) - performance.now();
   }
 
   private hasRoom({ running, rate }: Lane): boolean {
@@ -148,7 +159,8 @@ export class ReadSlots {
         this.fill();
       });
     }
-    if (this.engine.widens && this.holds === 0) for (const lane of this.lanes.values()) this.widen(lane);
+    const mayWiden = this.engine.widens && this.holds === 0 && this.pausedUntil === undefined;
+    if (mayWiden) for (const lane of this.lanes.values()) this.widen(lane);
   }
 
   private widen(lane: Lane): void {
