@@ -1,6 +1,7 @@
 // The configurations that are timed. Each maps file names to their text.
 import { startMoto } from '../test/support/services.js';
 import { startDistantVault } from './distant.js';
+import { estate } from './estate.js';
 
 const repeat = (count, block) => Array.from({ length: count }, (_, i) => block(i)).join('\n');
 
@@ -74,6 +75,7 @@ export const COMPARED = {
   one: { title: '1 resource', files: one, runs: 7 },
   modules: { title: '1,000 instances in 200 modules', files: modules(1000), runs: 3 },
   aws: { title: '32 AWS resources, on moto', files: network, runs: 3, server: startMoto },
+  estate: { title: 'an estate of public AWS modules, on moto', files: estate, runs: 3, server: startMoto },
   far: {
     title: '500 Vault policies, 100 ms away',
     files: policies,
