@@ -1,4 +1,5 @@
 import type { Mode } from '../../addr/index.js';
+import { getOrCreate } from '../../base/collections.js';
 import { TERRAFORM_VERSION } from '../../base/version.js';
 import { DiagnosticError, fail, hasErrors, messageOf } from '../../diag/index.js';
 import { impliedType } from '../../schema/index.js';
@@ -24,6 +25,9 @@ import type { Connection } from './connection.js';
 import type { SchemaSource } from './schema-source.js';
 
 const capabilities = { writeOnly: true, computedBlocks: true };
+
+/** In bytes: the largest configuration whose validation is remembered. */
+const LARGEST_SHARED = 2048;
 
 interface WireReply {
   readonly diagnostics?: readonly WireDiagnostic[];
@@ -67,8 +71,7 @@ export function pluginClient(connection: Connection, schemas: SchemaSource): Pro
     }
   }
 
-  /** The schema of one resource type, and the encoders that go with it. */
-  async function typed(mode: Mode, type: string) {
+  async function describe(mode: Mode, type: string) {
     const all = await ready();
     const schema = resourceSchemaOf(all, mode, type);
     const implied = impliedType(schema.block);
@@ -81,6 +84,14 @@ export function pluginClient(connection: Connection, schemas: SchemaSource): Pro
         all.meta && valueToWire(meta, impliedType(all.meta)),
     };
   }
+
+  const described = new Map<string, ReturnType<typeof describe>>();
+  /** The schema of one resource type, and the encoders that go with it. */
+  const typed = (mode: Mode, type: string): ReturnType<typeof describe> =>
+    getOrCreate(described, `${mode} ${type}`, () => describe(mode, type));
+
+  /** Instances that differ only in what is not known yet send the same request, which the provider is asked once. */
+  const validations = new Map<string, Promise<Reply>>();
 
   const nothing = (): object => ({});
 
@@ -97,13 +108,18 @@ export function pluginClient(connection: Connection, schemas: SchemaSource): Pro
 
     async configure(given) {
       const config = valueToWire(given, impliedType((await ready()).config));
+      // Its settings may change its verdicts.
+      validations.clear();
       return call(methods.CONFIGURE, { engineVersion: TERRAFORM_VERSION, config, capabilities }, nothing);
     },
 
     async validateResource(mode, type, config) {
       const { encode } = await typed(mode, type);
       const request = { type, config: encode(config), capabilities: mode === 'managed' ? capabilities : undefined };
-      return call(methods.VALIDATE_RESOURCE[mode], request, nothing);
+      const ask = (): Promise<Reply> => call(methods.VALIDATE_RESOURCE[mode], request, nothing);
+      const bytes = request.config.msgpack!;
+      if (config.known || bytes.length > LARGEST_SHARED) return ask();
+      return getOrCreate(validations, `${mode} ${type} ${Buffer.from(bytes).toString('latin1')}`, ask);
     },
 
     async upgradeState(type, state) {

@@ -92,3 +92,8 @@ test('a server that is leaving still answers the open call, and a new one fails 
   finish();
   assert.deepEqual([...(await slow).body], [7]);
 });
+
+test('a ping is answered although nothing else is sent', async (t) => {
+  const request = await clientOf(t, (stream) => stream.session.ping(() => echo(stream)));
+  assert.deepEqual([...(await request(Buffer.of(7))).body], [7]);
+});

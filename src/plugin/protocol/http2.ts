@@ -20,6 +20,12 @@ const WINDOW = 2 ** 30;
 /** The pieces of some four requests. Sent without waiting for more, they keep the other side busy meanwhile. */
 const BATCH = 16;
 
+/**
+ * A gRPC server measures the line with a ping, and sends the next as soon as one is answered and data arrives. Answered at
+ * once, that is a ping for every batch of calls. It measures in order to widen its windows, so no answer waits while one is shut.
+ */
+const PING_DELAY_MS = 50;
+
 export interface Listener {
   data(chunk: Buffer): void;
   /** Is asked after each chunk. True calls off the rest of the reply. */
@@ -57,6 +63,7 @@ export class Http2Client {
   readonly #queued: (readonly [Buffer, Buffer, Listener])[] = [];
   #outgoing: Buffer[] = [PREFACE];
   #incoming: Buffer | undefined;
+  readonly #pings: Buffer[] = [];
   #nextId = 1;
   #maxStreams = Number.POSITIVE_INFINITY;
   #initialWindow = DEFAULT_WINDOW;
@@ -129,7 +136,11 @@ export class Http2Client {
       const { unsent } = stream;
       const size = Math.min(unsent.length, MAX_PAYLOAD, this.#window, this.#initialWindow + stream.credit);
       const last = size === unsent.length;
-      if (size <= 0 && !last) return void this.#blocked.add(stream);
+      if (size <= 0 && !last) {
+        this.#blocked.add(stream);
+        this.#answerPings();
+        return;
+      }
       this.#window -= size;
       stream.credit -= size;
       this.#send(FRAME.data, last ? FLAG.endStream : 0, stream.id, last ? unsent : unsent.subarray(0, size));
@@ -166,7 +177,7 @@ export class Http2Client {
     if (type === FRAME.data) this.#onData(stream, flags, payload);
     else if (type === FRAME.headers || type === FRAME.continuation) this.#onHeaders(stream, type, flags, payload);
     else if (type === FRAME.windowUpdate) this.#onWindow(id, stream, payload.readUInt32BE() & 0x7fffffff);
-    else if (type === FRAME.ping && !(flags & FLAG.ack)) this.#send(FRAME.ping, FLAG.ack, 0, payload);
+    else if (type === FRAME.ping && !(flags & FLAG.ack)) this.#onPing(payload);
     else if (type === FRAME.settings && !(flags & FLAG.ack)) this.#onSettings(payload);
     else if (type === FRAME.reset && stream)
       this.#end(stream, undefined, `the call was reset with code ${payload.readUInt32BE()}`);
@@ -211,6 +222,16 @@ export class Http2Client {
     else if (stream) stream.credit += increment;
     for (const blocked of this.#blocked) this.#sendBody(blocked);
   }
+
+  #onPing(payload: Buffer): void {
+    this.#pings.push(payload);
+    if (this.#blocked.size > 0 || this.#leaving) this.#answerPings();
+    else setTimeout(this.#answerPings, PING_DELAY_MS).unref();
+  }
+
+  readonly #answerPings = (): void => {
+    for (const payload of this.#pings.splice(0)) this.#send(FRAME.ping, FLAG.ack, 0, payload);
+  };
 
   #onSettings(payload: Buffer): void {
     for (let at = 0; at < payload.length; at += 6) {
