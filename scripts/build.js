@@ -26,7 +26,12 @@ async function buildMain() {
     plugins,
     write: false,
   });
-  const text = `(function (module, require, bundleUrl) {${outputFiles[0].text}\n})\n`;
+  // esbuild leaves regular expressions and tagged templates as they are. One wide character would double the text in memory.
+  const code = outputFiles[0].text.replace(
+    /[^\0-\x7f]/g,
+    (wide) => `\\u${wide.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+  const text = `(function (module, require, bundleUrl) {${code}\n})\n`;
   const name = `main-${createHash('sha256').update(text).digest('hex').slice(0, 16)}.js`;
   writeFileSync(join(dist, name), text);
   return name;

@@ -40,7 +40,7 @@ async function callWithRetries(task: Task, site: Site, request: Request, isMoot?
   for (let attempt = 1; ; attempt++) {
     const began = performance.now();
     const reply = await site.plugin.provider
-      .apply({ ...request, type: site.addr.type, meta: site.meta, progress })
+      .apply({ type: site.addr.type, meta: site.meta, progress, ...request })
       .catch((caught) => unanswered(task, caught));
     const diagnostics = diagnosticsIn(reply, site, request.config, request.prior);
     for (const diagnostic of diagnostics) if (diagnostic.severity === 'warning') log.warn(diagnostic);

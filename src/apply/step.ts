@@ -60,15 +60,15 @@ export async function runStep(session: ApplySession, planned: Step, index: numbe
   const announce = (name: StepInfo['name']): void => {
     started = { at: performance.now(), name };
     called = true;
-    engine.emit({ ...info(), type: 'step-start' });
+    engine.emit({ type: 'step-start', ...info() });
   };
   const elapsedMs = (): number => (started ? performance.now() - started.at : 0);
-  const task: Task = { ...session, step, object, turn, info, announce };
+  const task: Task = { step, object, turn, info, announce, ...session };
   const perform: Perform = async (next, action) => {
     step = next;
     const value = await action(next === planned ? task : { ...task, step });
     if (started || step.action === 'forget') done.push(step);
-    if (started) engine.emit({ ...info(), type: 'step-end', name: value && nameOf(value), elapsedMs: elapsedMs() });
+    if (started) engine.emit({ type: 'step-end', ...info(), name: value && nameOf(value), elapsedMs: elapsedMs() });
     started = undefined;
   };
 

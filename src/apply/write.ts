@@ -172,7 +172,7 @@ async function create(
     const isUnproven = instance.resource.postconditions.length > 0 || awaitsActions(task, object);
     const unfinished = object.change.rolled && isUnproven ? UNTRACEABLE : undefined;
     await record(task, object, result, {
-      changes: { ...metadata(task, result.value), tainted, unfinished },
+      changes: { tainted, unfinished, ...metadata(task, result.value) },
       ends: called.intent,
     });
   }
@@ -245,7 +245,7 @@ export async function prepare(
   const ignored = instance.resource.ignoreChanges;
   const plannedPrivate = plannedPrivateFor(object, prior);
   const result = await diff(site, { config, prior, ignored, derived: isDerived, plannedPrivate });
-  return { ...result, instance, site, config, prior };
+  return { instance, site, config, prior, ...result };
 }
 
 export async function carryOut(task: Task, { instance, site, config, prior, planned }: Prepared): Promise<Value> {

@@ -50,7 +50,7 @@ export function loadBundle<T>(url: URL, use: string): { exports: T; keepCompiled
     [basename(filename, '.js'), process.version, process.arch, use].join('-'),
   );
   const cachedData = readCompiled(entry);
-  const script = new Script(fs.readFileSync(filename, 'utf8'), { filename, cachedData });
+  const script = new Script(fs.readFileSync(filename, 'latin1'), { filename, cachedData });
   const module = { exports: {} as T };
   script.runInThisContext()(module, require, url.href);
   return {

@@ -123,7 +123,7 @@ export async function diff(
     const successor = await propose(site, { ...noObject(site.schema), private: reply.private }, marked);
     return { ...finish('replace', successor, replacePaths), copies: reply.copies, down: reply.down };
   }
-  const update = { ...finish('update', { ...reply, value: planned }), down: reply.down };
+  const update = { down: reply.down, ...finish('update', { ...reply, value: planned }) };
   const unchanged = sameValue(planned, prior.value) && sameSensitivity(update.planned.value, markedPrior.value);
   return unchanged ? { ...update, action: 'no-op', planned: { ...update.planned, value: markedPrior.value } } : update;
 }

@@ -1,17 +1,22 @@
 import { getOrCreate } from '../base/collections.js';
 import { type Diagnostic, diagnosticsOf, distinct } from '../diag/index.js';
 
+const NOW = Promise.resolve();
+
 /** Tracks all that an evaluation has started, so that a run ends only when it is quiet, and reports each failure once. */
 export class Work {
   private running = 0;
   private readonly failures = new Set<unknown>();
   private wake: (() => void)[] = [];
 
-  /** `action` starts on a fresh stack, so a chain of references may be of any length. */
-  start<T>(action: () => Promise<T> | T): Promise<T> {
+  /** `action` starts on a fresh stack, so a chain of references may be of any length. `keep` is the first to get its result. */
+  start<T>(action: () => Promise<T> | T, keep?: (result: T) => void): Promise<T> {
     this.running++;
-    const promise = Promise.resolve().then(action);
-    promise.then(this.end, this.fail);
+    const promise = NOW.then(action);
+    promise.then((result) => {
+      keep?.(result);
+      this.end();
+    }, this.fail);
     return promise;
   }
 
@@ -20,9 +25,9 @@ export class Work {
     this.end();
   };
 
-  private readonly end = (): void => {
+  private end(): void {
     if (--this.running === 0) for (const resume of this.wake.splice(0)) resume();
-  };
+  }
 
   get hasFailed(): boolean {
     return this.failures.size > 0;
@@ -48,13 +53,7 @@ export class Memo<K, V> {
   constructor(private readonly work: Work) {}
 
   get(key: K, compute: () => Promise<V> | V): Promise<V> {
-    return getOrCreate(this.promises, key, () => {
-      return this.work.start(async () => {
-        const value = await compute();
-        this.values.set(key, value);
-        return value;
-      });
-    });
+    return getOrCreate(this.promises, key, () => this.work.start(compute, (value) => this.values.set(key, value)));
   }
 
   peek(key: K): V | undefined {

@@ -1,5 +1,5 @@
 import type { Range } from '../diag/index.js';
-import type { ExprOf, Operator } from '../hcl/index.js';
+import type { Expr, ExprOf, Operator } from '../hcl/index.js';
 import {
   add,
   BOOL,
@@ -35,9 +35,14 @@ interface Operand extends Attempt {
   readonly range: Range;
 }
 
+function operandOf(expr: Expr, scope: Scope, run: Evaluation): Operand {
+  const { value, problems } = run.attempt(() => run.compute(expr, scope));
+  return { value, problems, range: expr.range };
+}
+
 export function unary({ operator, operand }: ExprOf<'unary'>, scope: Scope, run: Evaluation): Value {
   const type = operator === '!' ? BOOL : NUMBER;
-  const given = { ...run.attempt(() => run.compute(operand, scope)), range: operand.range };
+  const given = operandOf(operand, scope, run);
   run.keep(given);
   const value = converted(given, type, operator, run);
   if (!value || given.problems.length > 0 || reportNull(value, operator, given.range, run)) return unknownValue(type);
@@ -47,9 +52,9 @@ export function unary({ operator, operand }: ExprOf<'unary'>, scope: Scope, run:
 }
 
 export function binary({ first, rest }: ExprOf<'binary'>, scope: Scope, run: Evaluation): Value {
-  let left: Operand = { ...run.attempt(() => run.compute(first, scope)), range: first.range };
+  let left = operandOf(first, scope, run);
   for (const { operator, operand } of rest) {
-    const right = { ...run.attempt(() => run.compute(operand, scope)), range: operand.range };
+    const right = operandOf(operand, scope, run);
     const range = { ...first.range, end: operand.range.end };
     const { value, problems } = run.attempt(() => operate(operator, left, right, range, run));
     // One mistake is enough to show, and a long chain must not carry a growing list along.

@@ -122,7 +122,7 @@ export async function planManaged(pass: Pass, instance: ResourceInstance): Promi
     const mayRestore = pass.restorable.size > 0 && !triggered;
     const old = mayRestore ? await objectToRestore(pass, instance, site, current, diffFor) : undefined;
     if (old) pass.setAside.set(objectId(address, old.key), current && setAside(current));
-    return { ...(await diffFrom(old?.loaded ?? current, replace, old?.key)), old };
+    return { old, ...(await diffFrom(old?.loaded ?? current, replace, old?.key)) };
   });
 
   const action = tainted ? 'replace' : result.action;

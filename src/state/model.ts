@@ -106,7 +106,10 @@ export function withObject(
   object: StoredObject | undefined,
   deposed?: string,
 ): StoredInstance | undefined {
-  let changed: StoredInstance = { ...instance, current: object };
+  const { addr, provider } = instance;
+  let changed: StoredInstance = instance.deposed
+    ? { ...instance, current: object }
+    : { addr, provider, current: object };
   if (deposed) {
     const others = new Map(instance.deposed);
     if (object) others.set(deposed, object);

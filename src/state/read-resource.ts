@@ -83,7 +83,8 @@ export class ResourceReader {
   }
 
   private add(resource: InstanceAddr, shared: ProviderAddr | undefined, fields: Fields): void {
-    const addr = { ...resource, key: fields.get('index_key', isKey, 'a string or a whole number') };
+    const { module, mode, type, name } = resource;
+    const addr = { module, mode, type, name, key: fields.get('index_key', isKey, 'a string or a whole number') };
     const address = formatInstance(addr);
     const provider = this.provider(fields) ?? shared ?? fields.fail(`${address} has no "provider"`);
     const deposed = fields.string('deposed');

@@ -23,8 +23,17 @@ export function nullValue(type: Type): NullValue {
 
 /** An unknown of dynamic type cannot be refined. See also `refinedValue`. */
 export function unknownValue(type: Type, refinement?: Refinement): UnknownValue {
-  if (!refinement || type.kind === 'dynamic') return { kind: 'unknown', type, marks: 0, deepMarks: 0, known: false };
-  return { kind: 'unknown', type, marks: 0, deepMarks: 0, known: false, refinement };
+  return {
+    kind: 'unknown',
+    type,
+    marks: 0,
+    deepMarks: 0,
+    known: false,
+    refinement: type.kind === 'dynamic' ? undefined : refinement,
+    // Present from the start, so that copies which set them keep one shape.
+    waits: undefined,
+    origin: undefined,
+  };
 }
 
 export function stringValue(text: string): StringValue {
