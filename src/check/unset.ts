@@ -3,8 +3,8 @@
 //
 // A module's role has `managed_policy_arns = var.policies`, which is null, and a separate attachment gives it a policy. The
 // plan deletes the attachment and the policy, but still shows the policy among the role's values. Only evaluating the
-// argument tells that from a role which would go on naming it. So the arguments that links read are evaluated, with the
-// plan's variables and its values for all objects. What cannot be evaluated counts as set.
+// argument tells that from a role which would go on naming it. So the arguments that links read, and those that the plan
+// leaves unknown, are evaluated, with the plan's variables and its values for all objects. What cannot be evaluated counts as set.
 import { addTo } from '../base/collections.js';
 import type { Config } from '../config/index.js';
 import { diagnosticsOf } from '../diag/index.js';
@@ -33,6 +33,13 @@ function holdingAttributes({ rules }: RuleSet): Map<string, Path[]> {
 }
 
 type Evaluate = (expr: Expr) => Promise<Value>;
+
+/** The plan does not say whether these wait for another object, or are the provider's to choose, as a name from a prefix is. */
+function unknownAttributes({ after }: PeerObject): Path[] {
+  return [...('entries' in after ? after.entries : [])].flatMap(([name, { kind }]) =>
+    kind === 'unknown' ? [[name]] : [],
+  );
+}
 
 /** A block's content, and how to evaluate what stands in it. */
 interface Written {
@@ -107,7 +114,7 @@ export function evaluatorOf({ config, plan, functions, workspace, cwd }: Planned
   });
 }
 
-/** By an object's id: the dotted paths of the holding attributes that its block does not set. It has no object whose block is gone. */
+/** By an object's id: the dotted paths of the holding or unknown attributes that its block does not set. It has no object whose block is gone. */
 export async function unsetAttributes(
   planned: PlannedConfig,
   rules: RuleSet,
@@ -118,8 +125,9 @@ export async function unsetAttributes(
   const holding = holdingAttributes(rules);
   const root = evaluatorOf(planned);
   for (const object of plan.objects) {
-    const [paths, block] = [holding.get(object.addr.type), blockOf(config, object.addr)];
-    if (!paths || !block) continue;
+    const paths = [...(holding.get(object.addr.type) ?? []), ...unknownAttributes(object)];
+    const block = blockOf(config, object.addr);
+    if (paths.length === 0 || !block) continue;
     const written = namesIn(block.body);
     const found = new Set<string>();
     for (const path of new Map(paths.map((each) => [each.join('.'), each])).values()) {

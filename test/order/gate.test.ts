@@ -99,6 +99,28 @@ test('nor does one that is unset in a nested block, in JSON or by an override fi
   }
 });
 
+test('a name that is left to the provider is not taken for that of a deleted object', async (t) => {
+  const p = project(t, {
+    'main.tf': `variable "named" {}
+      resource "terraform_data" "source" {}
+      resource "aws_iam_policy" "new" { name = var.named ? terraform_data.source.id : null }`,
+  });
+  const created = (address, after_unknown) => ({
+    ...kept(address),
+    change: { actions: ['create'], after: {}, after_unknown },
+  });
+  const changes = [
+    created('terraform_data.source', { id: true }),
+    created('aws_iam_policy.new', { id: true, name: true }),
+    deleted('aws_iam_policy.old', POLICY),
+  ];
+  const kinds = async (named) => {
+    const findings = await p.api.check({ bytes: Buffer.from(planOf(changes, { variables: { named } })) });
+    return [...new Set(findings.map(({ kind }) => kind))];
+  };
+  assert.deepEqual([await kinds(false), await kinds(true)], [[], ['undecided']]);
+});
+
 test('a rule with a misspelled attribute is an error, and does not pass for one that is kept', async (t) => {
   const rule = 'link "uses" {\nfrom = terraform_data.inptu\nto = terraform_data.id\nholds {}\n}\n';
   const p = project(t, { 'main.tf': 'resource "terraform_data" "vm" { input = "o" }', 'a.ordo.hcl': rule });
