@@ -23,6 +23,8 @@ export interface OrderObject extends Subject {
   readonly forgetsOld?: boolean;
   /** It has a postcondition or a provisioner, so no reference to it or from it may be overturned. */
   readonly keepsPlace: boolean;
+  /** Its delete may run a provisioner or an action, which may need what it refers to. */
+  readonly hasDeleteHook?: boolean;
   /** Left out by `-target` or `-exclude`. Its action is `no-op`. */
   readonly excluded?: boolean;
   /** It is `excluded` because a later stage plans it. What it holds is for deferred.ts to see to. */

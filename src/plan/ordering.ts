@@ -60,6 +60,9 @@ function plannedObject(
     keepsPlace:
       resource !== undefined &&
       resource.postconditions.length + resource.provisioners.length + resource.actionTriggers.length > 0,
+    hasDeleteHook:
+      resource !== undefined &&
+      (resource.actionTriggers.length > 0 || resource.provisioners.some(({ when }) => when === 'destroy')),
     // That plan deletes a restored object, under the id that it had while it was deposed.
     withoutRules: restored && change.copies ? 'delete' : (unruled.get(id) ?? 'excluded'),
     requested: isRequested(pass, site.address ?? id),

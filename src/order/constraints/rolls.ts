@@ -8,11 +8,12 @@
 import { addTo, groupBy } from '../../base/collections.js';
 import type { Graph } from '../graph/graph.js';
 import { brokenIn } from '../rolls/broken.js';
-import { isInexcusable, lacksConsent, tradesAmong } from '../rolls/excuses.js';
+import { finishesTrade, isInexcusable, lacksConsent, tradesAmong } from '../rolls/excuses.js';
 import type { Group } from '../rolls/groups.js';
 import { untangled } from '../rolls/halves.js';
 import { knotted, overrunIn } from '../rolls/overruns.js';
 import { limitSentence, rollReason } from '../rolls/reasons.js';
+import { loosened } from '../rolls/references.js';
 import { hasSteps, type Roll, rollsOf, roomIn, stepsOf, type Turn } from '../rolls/turns.js';
 import { orderTurns, wavesOf } from '../rolls/waves.js';
 import type { ScheduledRoll, ScheduledTurn } from '../schedule.js';
@@ -54,7 +55,8 @@ function reportOverruns(
   findings: Findings,
 ): void {
   const problem = overrunIn(roll, waves, broken);
-  if (problem && isInexcusable(facts, roll)) findings.problems.push(problem);
+  if (problem && isInexcusable(facts, roll, () => finishesTrade(graph, roll, waves, broken)))
+    findings.problems.push(problem);
   else if (problem) findings.warnings.push(problem.reason);
 
   const knots = waves.filter((wave) => wave.length > roomIn(roll));
@@ -73,7 +75,9 @@ function orderRolls(draft: Draft, findings: Findings): void {
   const { rolls: asFound, turns, loneTurns, exits } = rollsOf(facts, steps);
   for (const turn of loneTurns) findings.loneTurns.push(scheduledTurn(turn));
   if (turns.length === 0) return;
-  const { rolls, knots } = untangled(asFound, turns, (some, theirRolls) => orderTurns(graph, some, theirRolls));
+  const { rolls, knots } = loosened(facts, graph, () =>
+    untangled(asFound, turns, (some, theirRolls) => orderTurns(graph, some, theirRolls)),
+  );
   const places = new Map<Turn, { readonly knot: Turn[]; readonly position: number }>();
   for (const knot of knots) for (const turn of knot) places.set(turn, { knot, position: places.size });
   const { following, preceding } = innerSteps(graph, [...places.keys()]);

@@ -53,13 +53,87 @@ test('the replacement of an app carries on after a kill', async (t) => {
   await apply({}, options);
 });
 
-test('machines that only references keep from changing apart are refused, and can go in two applies', async (t) => {
-  const { plan, apply } = await fleet(t, FOLLOWERS);
-  const both = { ...NEW_PRIMARY, prefix: 'new' };
+const primaryIn = (region) => `
+resource "fly_volume" "primary" {
+  app    = fly_app.db.name
+  name   = "data"
+  region = "${region}"
+  size   = 2
+}
+resource "fly_machine" "primary" {
+  app    = fly_app.db.name
+  name   = "primary"
+  region = "${region}"
+  image  = "redis:7"
+  mounts = [{ path = "/data", volume = fly_volume.primary.id }]
+}
+resource "terraform_data" "record" {
+  count            = 2
+  triggers_replace = fly_machine.db[count.index].privateip
+}`;
+
+/** Gives the fewest machines that have served at once from now on. */
+function watching(fly) {
+  let fewest = Infinity;
+  fly.watch('db', (serving) => {
+    fewest = Math.min(fewest, serving);
+  });
+  return () => fewest;
+}
+
+const nth = (count, pattern) => (line) => pattern.test(line) && --count === 0;
+const MACHINE_DELETE = /^DELETE \S+machines/;
+
+test('a primary moves while the replicas that have its address stay up, and then each of them, also after a kill', async (t) => {
+  const { fly, plan, kill, apply, contents } = await fleet(
+    t,
+    { ...FOLLOWERS, rest: primaryIn('ams') },
+    { copyMs: 300 },
+  );
+  const [data, fewest, moved] = [contents(), watching(fly), { region: 'fra', rest: primaryIn('fra') }];
+  const { schedule, warnings } = await plan(moved);
+  const members = schedule.rolls[0].waves.map((wave) => wave.map(({ member }) => member).join());
+  assert.deepEqual([members, warnings], [['fly_machine.primary', 'fly_machine.db[0]', 'fly_machine.db[1]'], []]);
+  assert.ok(await kill(moved, nth(1, /^POST \S+machines 200/)));
+  await apply(moved);
+  assert.equal(fewest(), 2);
+  for (const [index, content] of contents().entries()) assertKept(content, data[index]);
+  const machines = await fly.live('machines');
+  const { private_ip } = machines.find(({ name }) => name === 'primary');
+  assert.equal(machines.filter(({ config }) => config.env?.PRIMARY === private_ip).length, 2);
+});
+
+const release = (version, more = '') => ({
+  machine: 'lifecycle { replace_triggered_by = [terraform_data.release] }',
+  rest: `resource "terraform_data" "release" {\ntriggers_replace = ${version}\n${more}\n}`,
+});
+
+test('machines roll although what they all refer to is replaced too, also after a kill', async (t) => {
+  const { fly, kill, apply } = await fleet(t, { count: 2, ...release(1) });
+  const fewest = watching(fly);
+  assert.ok(await kill(release(2), nth(1, MACHINE_DELETE)));
+  assert.deepEqual((await apply(release(2))).plan.warnings, []);
+  assert.equal(fewest(), 1);
+});
+
+test('a destroy-time provisioner still waits for the machines, so that takes two applies', async (t) => {
+  const hook = 'provisioner "local-exec" {\nwhen = destroy\ncommand = "exit 0"\n}';
+  const machine = 'env = { RELEASE = terraform_data.release.id }';
+  const { plan, apply } = await fleet(t, { count: 2, ...release(1, hook), machine });
+  const first = { ...release(2, hook), machine };
+  const both = { ...first, prefix: 'new' };
   const refusal = await refusalOf(plan(both));
   assert.match(refusal, /Too many members would be down.*cannot change one after the other.*exempt.*disable/s);
   assert.doesNotMatch(refusal, /refuse = false|raise the limit/i);
-  for (const edit of [NEW_PRIMARY, both]) assert.deepEqual((await apply(edit)).plan.warnings, []);
+  for (const edit of [first, both]) assert.deepEqual((await apply(edit)).plan.warnings, []);
+});
+
+test('a trade of volumes carries on after a kill that left one machine up', async (t) => {
+  const { kill, apply, mounted } = await fleet(t, { count: 2 });
+  const [second, traded] = [await mounted('db1'), { volumeIndex: '1 - count.index' }];
+  assert.ok(await kill(traded, nth(1, MACHINE_DELETE), { parallelism: 1 }));
+  assert.match((await apply(traded)).plan.warnings.at(-1).detail, /counts as down/);
+  assert.equal(await mounted('db0'), second);
 });
 
 test('machines that trade volumes change together, even if one is down', async (t) => {
