@@ -1,4 +1,5 @@
 import { getOrCreate } from '../base/collections.js';
+import { type Limit, limitTo } from '../base/limit.js';
 import { checkInstance, type ResourceInstance } from '../eval/index.js';
 import type { EphemeralReply } from '../plugin/index.js';
 import { impliedType } from '../schema/index.js';
@@ -21,14 +22,19 @@ interface Lease {
   renewing?: Promise<void>;
 }
 
+type Shelter = <T>(site: Site, call: (site: Site) => Promise<T>) => Promise<T>;
+
 /** The ephemeral resources of one phase: each is opened when first used, kept alive, and closed at the end. */
 export class Ephemerals {
   private readonly values = new Map<string, Promise<Value>>();
   private readonly leases: Lease[] = [];
 
+  /** Each is opened in a `slot`, through `shelter`, which may repeat the call. */
   constructor(
     private readonly engine: Engine<PlanEvent>,
     private readonly plugins: Plugins,
+    private readonly slot: Limit = limitTo(engine.parallelism),
+    private readonly shelter: Shelter = (site, call) => call(site),
   ) {}
 
   async value(instance: ResourceInstance): Promise<Value> {
@@ -37,7 +43,7 @@ export class Ephemerals {
     const config = await evaluateBlock(instance, site);
     if (!config.known)
       return withMarks({ ...unknownValue(impliedType(site.schema.block)), waits: waitsOf(config) }, EPHEMERAL);
-    const value = await getOrCreate(this.values, instance.address, () => this.open(site, config));
+    const value = await getOrCreate(this.values, instance.address, () => this.slot(() => this.open(site, config)));
     await checkInstance(instance, value);
     return value;
   }
@@ -45,8 +51,8 @@ export class Ephemerals {
   private async open(site: Site, config: Value): Promise<Value> {
     const { addr, plugin, schema } = site;
     await validateBlock(site, config);
-    const reply = await announced(this.engine, { activity: 'open', addr }, async () =>
-      accept(await plugin.provider.openEphemeral(addr.type, config), site, config),
+    const reply = await announced(this.engine, { activity: 'open', addr }, () =>
+      this.shelter(site, async (at) => accept(await plugin.provider.openEphemeral(addr.type, config), at, config)),
     );
     const lease = { site };
     this.leases.push(lease);

@@ -10,6 +10,7 @@ import {
   type ResourceName,
 } from '../addr/index.js';
 import { getOrCreate } from '../base/collections.js';
+import type { Limit } from '../base/limit.js';
 import { type Config, isEmptyProvider, type ProviderConfig, providerAt, sourceOf } from '../config/index.js';
 import { didYouMean, fail, type Range } from '../diag/index.js';
 import {
@@ -102,8 +103,10 @@ export class Plugins {
   private readonly claimed = new Set<string>();
   private readonly configured = new Map<string, Promise<Plugin>>();
   private readonly validated = new Map<string, Promise<Value>>();
+  private readonly evaluated = new WeakMap<ModuleInstance, Map<string, Promise<Value>>>();
   private readonly given = new Map<string, Value>();
   private readonly byBlock = new Map<Config, Map<object, Promise<Plugin>>>();
+  private within: Limit = (call) => call();
 
   constructor(private readonly engine: Pick<Engine<never>, 'config' | 'provider' | 'standIns'>) {}
 
@@ -128,6 +131,11 @@ export class Plugins {
   spellAs(state: State): void {
     for (const { provider } of state.instances.values())
       this.spellings.set(providerId(provider.source), provider.source);
+  }
+
+  /** A provider may log in when it is configured, so that call can be made to wait until its API has room. */
+  configureWithin(limit: Limit): void {
+    this.within = limit;
   }
 
   /** Evaluates and validates a provider block. */
@@ -170,8 +178,18 @@ export class Plugins {
     return this.given.get(providerConfigId(provider));
   }
 
-  private async settingsIn(root: ModuleInstance, config: ProviderConfig): Promise<Value> {
-    return this.settings(await homeOf(root, config), config);
+  /** Without configuring the provider: whether its block is there, and has only known values. */
+  async hasKnownSettings(root: ModuleInstance, provider: ProviderAddr): Promise<boolean> {
+    const config = providerAt(root.config, provider);
+    if (!config || !(await symbolsOf(await homeOf(root, config), config))) return false;
+    return (await this.settingsIn(root, config)).known;
+  }
+
+  private settingsIn(root: ModuleInstance, config: ProviderConfig): Promise<Value> {
+    const byProvider = getOrCreate(this.evaluated, root, () => new Map<string, Promise<Value>>());
+    return getOrCreate(byProvider, providerConfigId(config.addr), async () =>
+      this.settings(await homeOf(root, config), config),
+    );
   }
 
   private configure(root: ModuleInstance, config: ProviderConfig): Promise<Plugin> {
@@ -191,7 +209,7 @@ export class Plugins {
       const [plugin, value] = await Promise.all([starting, settings]);
       this.given.set(providerConfigId(addr), value);
       accept(
-        await plugin.provider.configure(value),
+        await this.within(() => plugin.provider.configure(value)),
         { log: root.host.checks, address: formatProvider(addr), block },
         value,
       );

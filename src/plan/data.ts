@@ -16,7 +16,7 @@ import {
 import { checkable, checkInstance, type ModuleInstance, modulesBelow, type ResourceInstance } from '../eval/index.js';
 import { impliedType, plannedData } from '../schema/index.js';
 import { unknownValue, unmarkDeep, type Value } from '../value/index.js';
-import { readerFor, shielded } from './load.js';
+import { readerFor } from './load.js';
 import type { Pass } from './pass.js';
 import type { Change, ChangeReason } from './plan.js';
 import { withProvenance } from './provenance.js';
@@ -98,10 +98,14 @@ async function planRead(pass: Pass, instance: ResourceInstance, site: Site): Pro
     if (normal) pass.entries.set(address, { site, instance, config, change: readChange(site, reason, value) });
   } else {
     // A throttled data source may pass for an empty one, so no widened read runs beside it.
-    const ask = (at: Site): Promise<Value> =>
-      readerFor(pass, site)?.narrowly(() => readData(at, config)) ?? readData(at, config);
+    const ask = (at: Site): Promise<Value> => readData(at, config);
     const read = (): Promise<Value> =>
-      announced(pass.engine, { activity: 'read', addr }, () => shielded(pass, site, ask), nameOf);
+      announced(
+        pass.engine,
+        { activity: 'read', addr },
+        () => readerFor(pass, site)?.sheltered(site, ask) ?? ask(site),
+        nameOf,
+      );
     value = await pass.reads
       .get(address, config, () => pass.limit(read))
       .catch((caught) => {

@@ -52,19 +52,20 @@ function startPlanning(engine: Engine<PlanEvent>, plugins: Plugins, request: Pla
   const moves = applyMoves(engine.config, request.state);
   const slot = limitTo(engine.parallelism);
   const readsAll = request.refresh && !request.minimalRefresh && !request.imports;
+  const reader = readsAll && engine.parallelism > 1 && !engine.standIns ? new Reader(engine, slot) : undefined;
   return {
     engine,
     request,
     plugins,
     moves,
-    ephemerals: new Ephemerals(engine, plugins),
+    ephemerals: new Ephemerals(engine, plugins, slot, reader && ((site, call) => reader.sheltered(site, call))),
     log: new CheckLog(),
     limit: (action) =>
       slot(() => {
         checkAborted(engine.signal);
         return action();
       }),
-    reader: readsAll && engine.parallelism > 1 && !engine.standIns ? new Reader(engine, slot) : undefined,
+    reader,
     storedKeys: keysByResource(moves.state),
     createdBeforeDestroy: createdBeforeDestroy(
       engine.config,
@@ -200,7 +201,8 @@ export async function createPlan(engine: Engine<PlanEvent>, plugins: Plugins, as
   const probe = probeFor(engine, asked, timestamp);
   const request = { ...asked, ...(await resolveAim({ engine, plugins, request: asked, probe }, setting)) };
   const started = startPlanning(engine, plugins, request);
-  const { log, moves, ephemerals } = started;
+  const { log, moves, ephemerals, reader } = started;
+  if (reader) plugins.configureWithin((call) => reader.narrowly(call));
   for (const diagnostic of request.warnings ?? []) log.warn(diagnostic);
   try {
     const rules = await rulesFor(started, setting);

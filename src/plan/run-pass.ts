@@ -20,10 +20,7 @@ import { checkBlocksVacated } from './vacated.js';
 
 function plannedValue(pass: Pass, instance: ResourceInstance): Promise<Value> {
   const { addr } = instance;
-  if (addr.mode === 'ephemeral') {
-    const open = (): Promise<Value> => pass.ephemerals.value(instance);
-    return pass.reader?.narrowly(open) ?? open();
-  }
+  if (addr.mode === 'ephemeral') return pass.ephemerals.value(instance);
   if (addr.mode === 'list') return pass.request.list!(pass, instance);
   if (isSettled(pass, instance)) return keepSettled(pass, instance);
   if (addr.mode === 'data') return planData(pass, instance);

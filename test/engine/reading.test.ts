@@ -21,15 +21,42 @@ const many = (count) => box('many', `count = ${count}`, '"m${count.index}"');
 
 /** Applies `text`. `api.answer(name)` may then hold up a read, and give "error" or "gone". */
 async function estate(text) {
-  const api = { reads: [], busy: 0, widest: 0, answer: async (_name) => {}, planError: () => false };
+  const api = {
+    configured: [],
+    leases: 0,
+    reads: [],
+    busy: 0,
+    widest: 0,
+    answer: async (_name) => {},
+    planError: () => false,
+  };
   async function call(action) {
     api.widest = Math.max(api.widest, ++api.busy);
     return action().finally(() => api.busy--);
   }
   const error = { severity: 'error', summary: 'Slow down' };
   const provider = defineProvider(
-    { managed: { far_box: { version: 0, block } } },
     {
+      config: blockOf({ token: { type: STRING, optional: true } }),
+      managed: { far_box: { version: 0, block } },
+      ephemeral: { far_token: { version: 0, block } },
+    },
+    {
+      configure: async (settings) => {
+        api.configured.push({ token: toNative(settings).token, beside: api.busy });
+        return { diagnostics: [] };
+      },
+      openEphemeral: (_type, value) =>
+        call(async () => {
+          api.leases++;
+          if ((await api.answer(toNative(value).name)) !== 'error') return { value, diagnostics: [] };
+          api.leases--;
+          return { value, diagnostics: [error] };
+        }),
+      closeEphemeral: async () => {
+        api.leases--;
+        return { diagnostics: [] };
+      },
       read: (_type, { value }) =>
         call(async () => {
           const { name } = toNative(value);
@@ -55,7 +82,7 @@ async function estate(text) {
   async function plan({ edited = text, request = {}, ...engine } = {}) {
     site.load({ '.': edited }, '');
     Object.assign(site.engine, { widens: !engine.parallelism, emit: (event) => events.push(event), ...engine });
-    Object.assign(api, { reads: [], widest: 0 });
+    Object.assign(api, { configured: [], reads: [], widest: 0 });
     events.length = 0;
     const { plan, refusal } = await site.plan(request);
     const changed = plan?.changes.filter(({ action }) => action !== 'no-op').map(({ id }) => id);
@@ -63,7 +90,7 @@ async function estate(text) {
   }
   const refreshes = () =>
     events.flatMap(({ type, activity, addr }) => (activity === 'refresh' ? `${type} ${formatInstance(addr)}` : []));
-  return { api, plan, refreshes };
+  return { api, plan, refreshes, provider };
 }
 
 const UNCHANGED = { refusal: undefined, changed: [], warnings: [] };
@@ -204,4 +231,72 @@ test('an error elsewhere and an interrupt end the early reads, and the plan does
     await sleep(20);
     assert.ok(api.reads.length <= 11, `${api.reads}`);
   }
+});
+
+const token = (label, more = '') => `ephemeral "far_token" "${label}" {\nname = "${label}"\n${more}\n}\n`;
+const other = (settings = '') => `provider "far" {\nalias = "other"\n${settings}\n}\n`;
+
+test('early reads that wait for a server leave a slot to what opens the way to it', async () => {
+  const gate = box('b0') + box('b1', 'after = far_box.b0.id') + token('tunnel', 'after = far_box.b1.id');
+  const behind = box('many', 'count = 30\nprovider = far.other\ndepends_on = [ephemeral.far_token.tunnel]');
+  const { api, plan } = await estate(other() + gate + behind);
+  let open = () => {};
+  const tunnel = new Promise<void>((resolve) => {
+    open = resolve;
+  });
+  api.answer = async (name) => (name === 'many' ? tunnel : name === 'tunnel' ? open() : sleep(10));
+  assert.deepEqual(await plan(), UNCHANGED);
+});
+
+test('a parallelism caps the opening of ephemeral resources too', async () => {
+  const { api, plan } = await estate(token('some', 'count = 12'));
+  api.answer = () => sleep(5);
+  assert.deepEqual(await plan({ parallelism: 3 }), UNCHANGED);
+  assert.equal(api.widest, 3);
+});
+
+test('an ephemeral resource that early reads have got throttled is opened again', async () => {
+  const { api, plan } = await estate(chain(30) + token('late', 'after = far_box.b29.id'));
+  let refusals = 1;
+  api.answer = (name) => sleep(name === 'b0' ? 30 : 1, name === 'late' && refusals-- > 0 ? 'error' : undefined);
+  assert.deepEqual(await plan({ parallelism: 10 }), UNCHANGED);
+  assert.deepEqual([refusals, api.leases], [-1, 0]);
+});
+
+test('a provider is not configured beside widened reads', async () => {
+  const late = other('token = far_box.slow.id') + box('slow') + box('user', 'provider = far.other');
+  const { api, plan } = await estate(late + box('many', 'count = 100\ndepends_on = [far_box.user]'));
+  api.answer = async (name) => {
+    do await sleep(name === 'slow' ? 5 : 40);
+    while (name === 'slow' && api.busy <= 13 && api.reads.length < 100);
+  };
+  assert.deepEqual(await plan(), UNCHANGED);
+  assert.ok(api.widest > 10);
+  assert.ok(api.configured.find(({ token }) => token === 'id').beside <= 10);
+});
+
+for (const request of [{ mode: 'destroy' }, { targets: ['far_box.old', 'far_box.bad'] }]) {
+  test(`a plan that fails at once leaves nothing open for an early read (${Object.keys(request)})`, async () => {
+    const login = other('token = ephemeral.far_token.login.name') + token('login');
+    const { api, plan, provider } = await estate(login + box('old', 'provider = far.other'));
+    api.answer = () => sleep(5);
+    const bad =
+      'variable "v" {\ndefault = 1\nvalidation {\ncondition = var.v > 1\nerror_message = "Too small."\n}\n}\n';
+    const edited = login + bad + box('bad', 'count = var.v');
+    const slowly = (source) => sleep(20, { source, start: () => provider });
+    assert.match(
+      (await plan({ edited, request: { ...request, rules: 'off' }, provider: slowly })).refusal,
+      /Too small/,
+    );
+    await sleep(20);
+    assert.equal(api.leases, 0);
+  });
+}
+
+test('a provider with an unknown setting is not configured for objects that are deferred', async () => {
+  const some = (count) => box('some', `provider = far.other\ncount = ${count}`);
+  const { api, plan } = await estate(other() + some(1));
+  const edited = other('token = far_box.new.id') + box('new') + some('length(far_box.new.id)');
+  assert.deepEqual(await plan({ edited }), { ...UNCHANGED, changed: ['far_box.new'] });
+  assert.equal(api.configured.length, 1);
 });

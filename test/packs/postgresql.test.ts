@@ -69,6 +69,18 @@ describe('against PostgreSQL', needsLab(), () => {
     assertNone(["pg_roles where rolname = 'editor'"]);
   });
 
+  test('a user with few connections plans many roles with no false change', async (t) => {
+    server.sql('create role frugal login createrole');
+    const text =
+      'provider "postgresql" {\nusername = "frugal"\nsuperuser = false\n}\n' +
+      block('role', 'first', 'count = 50', 'name = "first${count.index}"') +
+      block('role', 'second', 'count = 50', 'name = "after_${postgresql_role.first[count.index].name}"');
+    const { ordo } = await applied(t, text);
+    // Terraform, with ten calls at once, just manages with these.
+    server.sql('alter role frugal connection limit 11');
+    for (let run = 0; run < 2; run++) assert.match((await ordo.try('plan')).stdout, /No changes/);
+  });
+
   test('an owner is not replaced under the same name, which would give away what it owns', async (t) => {
     server.sql('create foreign data wrapper owned');
     const owner = 'owner = postgresql_role.keeper.name';

@@ -2,7 +2,13 @@
 //
 // Every stored object that the plan selects is refreshed in the end, whether its block still declares it or not. So the state
 // alone says what to read, and only the provider has to be waited for: no argument, `count`, `for_each` or `depends_on`.
-import { BUILTIN_PROVIDER, formatConfigResource, type InstanceAddr, providerConfigId } from '../../addr/index.js';
+import {
+  BUILTIN_PROVIDER,
+  formatConfigResource,
+  type InstanceAddr,
+  type ProviderAddr,
+  providerConfigId,
+} from '../../addr/index.js';
 import { addTo } from '../../base/collections.js';
 import { configAt, resolveProvider } from '../../config/index.js';
 import { blockOf, type Site } from '../../engine/index.js';
@@ -24,16 +30,20 @@ function willBeRead(pass: Pass, [address, { addr, provider, current }]: Stored):
 
 /**
  * The site that the plan will come to, as far as it can be told without evaluating the block. An instance of a provider
- * with `for_each` is taken from the state. Undefined if the module's `provider_meta` has to wait for something.
+ * with `for_each` is taken from the state. Undefined if the module's `provider_meta` has to wait for something, or if the
+ * provider lacks a setting: it gets no early read then, and the plan may never need to configure it.
  */
 async function likelySite({ root, plugins }: Pass, { addr, provider }: StoredInstance): Promise<Site | undefined> {
   const block = blockOf(root.config, addr);
-  if (!block) return plugins.storedSite(root, addr, provider);
+  const siteWith = async (chosen: ProviderAddr): Promise<Site | undefined> =>
+    (await plugins.hasKnownSettings(root, chosen)) ? plugins.storedSite(root, addr, chosen) : undefined;
+  if (!block) return siteWith(provider);
   const config = configAt(root.config, addr.module)!;
   const named = resolveProvider(config, block.provider, block.range);
   const metaBody = config.module.providerMeta.get(block.provider.name);
   if (metaBody && bodyVariables(metaBody).length > 0) return undefined;
-  const site = await plugins.storedSite(root, addr, named.pick ? provider : named.addr);
+  const site = await siteWith(named.pick ? provider : named.addr);
+  if (!site) return undefined;
   const metaSchema = site.plugin.schema.meta;
   return { ...site, block, meta: metaBody && metaSchema && (await root.decode(metaBody, metaSchema, NO_SYMBOLS)) };
 }
@@ -53,11 +63,13 @@ async function offer(pass: Pass, group: readonly Stored[]): Promise<void> {
 }
 
 export function readAhead(pass: Pass): void {
-  if (!pass.reader) return;
+  // A destroy reads everything at once in any case.
+  if (!pass.reader || pass.request.mode === 'destroy') return;
   const groups = new Map<string, Stored[]>();
   for (const stored of pass.moves.state.instances) {
     const { addr, provider } = stored[1];
     if (willBeRead(pass, stored)) addTo(groups, `${formatConfigResource(addr)} ${providerConfigId(provider)}`, stored);
   }
-  for (const group of groups.values()) void offer(pass, group);
+  // A provider's block may open an ephemeral resource, so the pass must not end before it has been evaluated.
+  for (const group of groups.values()) pass.root.evaluation.work.start(() => offer(pass, group));
 }

@@ -53,6 +53,11 @@ export class RateFinder {
     return WIDTHS[this.round.level]!;
   }
 
+  /** Some read has found its object. */
+  get hasFound(): boolean {
+    return this.times.size > 0;
+  }
+
   start(type: string, now: number): Read {
     const { round } = this;
     const read = { type, startedAt: now, round };

@@ -133,6 +133,11 @@ export class Reader {
     return mayBeThrottling(made) && this.hasHurried ? this.repeat(site, call) : adopt(site, made);
   }
 
+  /** As `shielded` and `narrowly` together, for a call whose empty answer may come from throttling too. */
+  sheltered<T>(site: Site, call: (site: Site) => Promise<T>): Promise<T> {
+    return this.shielded(site, (at) => this.narrowly(() => call(at)));
+  }
+
   /** No more early reads start, and nothing waits for those that run. */
   close(): void {
     this.isClosed = true;

@@ -132,11 +132,19 @@ export class ReadSlots {
   /** For a usual slot: a job that is due before any that is early, and of those, one of the provider with the fewest reads. */
   private pick(): Job | undefined {
     const lanes = [...this.lanes.values()].filter((lane) => this.hasRoom(lane)).sort((a, b) => a.running - b.running);
-    for (const queue of ['due', 'early'] as const) {
-      const lane = lanes.find((each) => each[queue].first());
-      if (lane) return lane[queue].first();
-    }
-    return undefined;
+    const due = lanes.find((lane) => lane.due.first());
+    if (due) return due.due.first();
+    return lanes.find((lane) => lane.early.first() && (lane.rate.hasFound || this.mayKnock()))?.early.first();
+  }
+
+  /**
+   * A provider that has found nothing yet may be waiting for a server to which a `depends_on` opens the way, as by a tunnel.
+   * So early reads of such providers leave one slot free.
+   */
+  private mayKnock(): boolean {
+    let knocking = 0;
+    for (const { rate, running } of this.lanes.values()) if (!rate.hasFound) knocking += running;
+    return knocking < this.engine.parallelism - 1;
   }
 
   private async run(job: Job): Promise<void> {
