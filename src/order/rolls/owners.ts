@@ -9,8 +9,8 @@
 // What must stay true: a name never passes through a member, and each object changes its label at most twice, so the work
 // is linear even if links form a cycle.
 import { addTo } from '../../base/collections.js';
-import { toleratingPacks } from '../../rules/index.js';
-import { type Facts, factsOf } from '../facts.js';
+import { certaintiesOf, toleratingPacks } from '../../rules/index.js';
+import { type Facts, factsOf, rulesOf } from '../facts.js';
 import { addressOf, NO_ANSWERS, type OrderInput } from '../input.js';
 import { type Used, usesIn } from './uses.js';
 
@@ -33,6 +33,21 @@ function spread(labels: Labels, starts: readonly Used[], next: ReadonlyMap<Used,
   }
 }
 
+/** A link says more than a reference: a replica's volume is the replica's, although it takes its region from the primary. */
+function yieldToHolders(facts: Facts, members: ReadonlySet<string>, labels: Labels): void {
+  const partners: Labels = new Map();
+  const note = (address: string, member: string | typeof SHARED): void => {
+    partners.set(address, partners.has(address) && partners.get(address) !== member ? SHARED : member);
+  };
+  for (const link of rulesOf(facts, 'link').flatMap((rule) => facts.matches.links(rule))) {
+    const [source, target] = [addressOf(link.source), addressOf(link.target)];
+    if (members.has(source) === members.has(target) || !certaintiesOf(link).includes('sure')) continue;
+    if (members.has(target)) note(source, SHARED);
+    else if (link.rule.holds) note(target, source);
+  }
+  for (const [address, holder] of partners) if (holder !== SHARED && labels.get(address)) labels.set(address, holder);
+}
+
 /** Gives, by address, the member to which an object belongs. A member belongs to itself. */
 export function ownersOf(facts: Facts, members: ReadonlySet<string>): (address: string) => string | undefined {
   const [uses, usedBy] = [new Map<Used, Used[]>(), new Map<Used, Used[]>()];
@@ -49,6 +64,7 @@ export function ownersOf(facts: Facts, members: ReadonlySet<string>): (address: 
   const labels: Labels = new Map();
   for (const member of members) labels.set(member, member);
   spread(labels, [...members], usedBy);
+  yieldToHolders(facts, members, labels);
   // A list only passes labels on, so it starts afresh.
   for (const list of lists) labels.delete(list);
   const isOwned = (used: Used): used is string => typeof used === 'string' && labels.get(used) !== SHARED;

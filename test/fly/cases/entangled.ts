@@ -103,6 +103,15 @@ test('a primary moves while the replicas that have its address stay up, and then
   assert.equal(machines.filter(({ config }) => config.env?.PRIMARY === private_ip).length, 2);
 });
 
+test('a volume that takes its region from the primary moves in the turn of the replica that mounts it', async (t) => {
+  const { plan } = await fleet(t, { ...FOLLOWERS, region: '${fly_machine.primary.region}', rest: primaryIn('ams') });
+  const { waves } = (await plan({ rest: primaryIn('fra') })).schedule.rolls[0];
+  assert.deepEqual(
+    waves.map(([{ objects }]) => objects.filter((id) => id.startsWith('fly_volume'))),
+    [['fly_volume.primary'], ['fly_volume.db[0]'], ['fly_volume.db[1]']],
+  );
+});
+
 const release = (version, more = '') => ({
   machine: 'lifecycle { replace_triggered_by = [terraform_data.release] }',
   rest: `resource "terraform_data" "release" {\ntriggers_replace = ${version}\n${more}\n}`,
