@@ -142,7 +142,9 @@ function guessed({ draft, defaultArcs }: Survey, known: readonly Hazard[]): Haza
       return { ...reason, text, kind: 'undecided' };
     });
   for (const { objects } of orders) told.add(`${objects.toSorted()}`);
-  const open = stillOpen(draft, defaultArcs, suspicions).filter(({ reason }) => isNews(reason()));
+  const open = stillOpen(draft, defaultArcs, suspicions).filter(
+    ({ reason, isFarFetched }) => isNews(reason()) && !isFarFetched?.(),
+  );
   // One finding for each delete, however much it may take along.
   const byCause = groupBy(
     open.filter(({ causes }) => causes[0]?.remove !== undefined),

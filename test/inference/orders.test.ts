@@ -271,3 +271,18 @@ test('a tag that happens to be the name of an object names it only by a referenc
   assert.deepEqual(found('tags', inMap, { storedDependencies: ['role.a'] }), ['let_go_first']);
   assert.deepEqual([found('roles', inMap), found('tags', (name) => [name])], [['let_go_first'], ['let_go_first']]);
 });
+
+test("a part that has its whole's id is not said to take along the whole, or what names it", () => {
+  const found = (whole) => {
+    const part = { dependencies: ['secret.a'] };
+    const objects = [
+      whole('secret.a', { id: 'arn:s' }),
+      replace('version.a', { id: 'v-1', arn: 'arn:s' }, {}, part),
+      still('policy.a', { secret: 'arn:s' }, part),
+      still('pin.a', { version: 'v-1' }),
+    ];
+    return hazardsOf({ objects, graph: new Map(), rules: NO_RULES }).flatMap(({ objects: ids }) => ids);
+  };
+  assert.deepEqual(found(still), ['pin.a', 'version.a']);
+  assert.ok(found(replace).includes('policy.a'));
+});

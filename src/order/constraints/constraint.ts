@@ -38,6 +38,8 @@ export interface Suspicion {
   readonly isDouble?: boolean;
   /** Only its id can tell, once it has one. */
   readonly onlyIfSameId?: boolean;
+  /** Whether it is worth a read, which costs little, but not a reviewer's time. */
+  readonly isFarFetched?: () => boolean;
 }
 
 export interface Inferences {

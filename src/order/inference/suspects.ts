@@ -113,11 +113,27 @@ function isOnlyNamesake(object: OrderObject, { target, words }: Mention): boolea
   );
 }
 
+/** Tells whether a mention is of a whole that stays: a part often has its whole's id, as a secret's version has the secret's. */
+function borrowedNameFinder({ facts, steps }: Draft): (mention: Mention) => boolean {
+  let staying: Directory | undefined;
+  return ({ target: { object }, words }) => {
+    if (!staying) {
+      staying = new Directory(facts.objects);
+      for (const each of steps.all()) if (!isEnding(each.object)) staying.add(each);
+    }
+    const wholes = staying
+      .find(object, words, blocksBehind(object))
+      .filter(({ target, isProper }) => isProper && isPartOf(object, target.object));
+    return words.every((word) => wholes.some((whole) => whole.words.includes(word)));
+  };
+}
+
 function afterDeletes(draft: Draft, ending: readonly ObjectSteps[]): Suspicion[] {
   const { facts, steps } = draft;
   const [going, suspects] = [new Directory(facts.objects), new Directory(facts.objects)];
   for (const target of ending.filter(mayDoHarm)) going.add(target);
   const doomedBehind = doomedFinder(steps, mayDoHarm);
+  const isBorrowed = borrowedNameFinder(draft);
   const byProvider = new Map<string, ObjectSteps[]>();
   const suspectedBlocks = new Set<string>();
   const referred = new Set([...new Set(facts.objects.map(({ dependencies }) => dependencies))].flat());
@@ -133,7 +149,12 @@ function afterDeletes(draft: Draft, ending: readonly ObjectSteps[]): Suspicion[]
       ...going
         .find(object, words, blocks)
         .filter((mention) => !isOnlyNamesake(object, mention))
-        .flatMap(({ target, name }) => suspicion(object, [target], 'names', [name])),
+        .flatMap((mention) =>
+          suspicion(object, [mention.target], 'names', [mention.name]).map((each) => ({
+            ...each,
+            isFarFetched: () => isBorrowed(mention),
+          })),
+        ),
       ...suspicion(object, behindProvider, 'has a provider that is configured from'),
       ...doomedBehind(object, blocks()).flatMap((doomed) => suspicion(object, doomed, 'depends on')),
     ];
