@@ -132,7 +132,11 @@ export function waitsOfUses(expr: Expr, scope: Scope, run: Evaluation): Waits | 
 
 /** A string, or else an unknown. */
 export function objectKey(expr: Expr, scope: Scope, run: Evaluation): Value {
-  const key = run.compute(expr, scope);
+  return asObjectKey(run.compute(expr, scope), expr, run);
+}
+
+/** `key` is the value of `expr`. */
+export function asObjectKey(key: Value, expr: Expr, run: Evaluation): Value {
   if (key.kind === 'null') return run.report('Invalid object key', 'A key cannot be null.', expr.range);
   return run.convert(key, STRING, 'Invalid object key', 'This cannot be a key', expr.range) ?? UNKNOWN;
 }

@@ -15,7 +15,7 @@ import {
   type Value,
   withMarks,
 } from '../value/index.js';
-import { type Evaluation, objectKey, pending, waitsOfUses } from './evaluation.js';
+import { asObjectKey, type Evaluation, pending, waitsOfUses } from './evaluation.js';
 import { bind, type Scope } from './scope.js';
 
 /** Calls `visit` with each key and element. The key of a set's element is the element. */
@@ -75,7 +75,7 @@ function loop(expr: ExprOf<'for'>, collection: Value, scope: Scope, run: Evaluat
     marks |= include.marks;
     decided &&= include.kind === 'bool';
     if (include.kind !== 'bool' || !include.value) return;
-    const key = expr.key && objectKey(expr.key, inner, run);
+    const key = expr.key && itemKey(expr.key, inner, run, decided);
     marks |= key?.marks ?? 0;
     if (!key) items.push(size.add(run.compute(expr.value, inner)));
     else if (key.kind === 'string')
@@ -86,6 +86,15 @@ function loop(expr: ExprOf<'for'>, collection: Value, scope: Scope, run: Evaluat
   if (!expr.key) return { value: tupleValue(items), marks };
   const entries = [...groups].map(([key, group]) => [key, expr.group ? tupleValue(group) : group[0]!] as const);
   return { value: objectValue(entries), marks };
+}
+
+/** As with the peers, an unknown key is not judged yet, nor any that follows an undecided item. */
+function itemKey(expr: Expr, scope: Scope, run: Evaluation, decided: boolean): Value {
+  const key = run.compute(expr, scope);
+  const isInvalid = key.kind === 'null' || !(isPrimitive(key.type) || key.type.kind === 'dynamic');
+  if (isInvalid && (key.kind === 'unknown' || !decided))
+    return withMarks(UNKNOWN, key.kind === 'unknown' ? key.marks : 0);
+  return asObjectKey(key, expr, run);
 }
 
 function addEntry(

@@ -1,5 +1,19 @@
 /** One expression a line. The peers supply the answers. */
 export const CORNERS = String.raw`
+{ for v in [local.set] : v => 1 }
+{ for v in [sensitive(local.set)] : v => 1 }
+{ for v in [local.string, [], null] : v => 1 }
+{ for v in [[], local.string] : v => 1 }
+chunklist([for v in toset([0, 0 * -1]) : v * 7], 1)
+coalesce({ a = sensitive(local.any), b = [] }, zipmap([local.string], tolist(["a"])))
+toset([sensitive(tostring(null)), "a"])
+join("", toset([2, local.number]))
+formatdate("YY'a''", "2024-02-29T23:59:59Z")
+cidrhost("fd00:0:0:1::/64", 1e21)
+log(0, 0.1) == min(local.number)
+matchkeys([1, 2], ["b", "a"], ["a", local.string])
+{ a = sensitive(1) } == null
+[null != [sensitive(1)], sensitive([]) == null]
 tostring(sensitive(local.string))
 tolist(sensitive(local.tuple))
 issensitive(sensitive(local.string))

@@ -3,7 +3,21 @@ import { textOf } from '../../src/diag/index.js';
 import { parseExpression } from '../../src/hcl/index.js';
 import { childrenOf as operandsOf } from '../../src/hcl/uses.js';
 import { FunctionError } from '../../src/lang/function.js';
-import { childrenOf, tupleValue, withMarks } from '../../src/value/index.js';
+import {
+  childrenOf,
+  convert,
+  equals,
+  mapChildren,
+  numberValue,
+  parseNumber,
+  STRING,
+  setOf,
+  stringValue,
+  toBigInt,
+  tupleValue,
+  unmark,
+  withMarks,
+} from '../../src/value/index.js';
 import { askOrdo, ERROR } from './oracle.js';
 
 interface Row {
@@ -33,20 +47,25 @@ function refuse(): never {
   throw new FunctionError('the peers fail here');
 }
 
-/** The text, with `sensitive()` around each comparison of a null with a value that is sensitive in part. */
-function withNullTestsMarked(text: string, dir: string): string {
-  const visit = (expr): string => {
-    let written = textOf(expr.range);
-    for (const operand of operandsOf(expr)) written = written.replace(textOf(operand.range), () => visit(operand));
-    if (expr.kind !== 'binary' || !/^[=!]=$/.test(expr.rest[0].operator)) return written;
-    const sides = askOrdo(
-      dir,
-      [expr.first, expr.rest[0].operand].map(({ range }) => textOf(range)),
-    );
-    const isNullTest = sides.some((side) => side.startsWith('null')) && sides.some((side) => marksIn(side) > 1);
-    return isNullTest ? `sensitive(${written})` : written;
+/** Holds if ordo gives a peer's very answer once `faulty` has rewritten each `==` and `!=`. It gets the answer for each side. */
+function withFaultyComparison(faulty: (written: string, sides: string[], operator: string) => string) {
+  return (row: Row, dir: string) => {
+    const visit = (expr): string => {
+      let written = textOf(expr.range);
+      for (const operand of operandsOf(expr)) written = written.replace(textOf(operand.range), () => visit(operand));
+      if (expr.kind !== 'binary' || !/^[=!]=$/.test(expr.rest[0].operator)) return written;
+      const sides = [expr.first, expr.rest[0].operand].map(({ range }) => textOf(range));
+      return faulty(written, askOrdo(dir, sides), expr.rest[0].operator);
+    };
+    const [imitation] = askOrdo(dir, [visit(parseExpression({ name: 'generated', text: row.text }))]);
+    return somePeer(row, (answer) => answer === imitation);
   };
-  return visit(parseExpression({ name: 'generated', text }));
+}
+
+function bitsOf(ipv6: string): bigint {
+  const [head, tail = []] = ipv6.split('::').map((half) => half.split(':').filter(Boolean));
+  const groups = [...head, ...Array(8 - head.length - tail.length).fill('0'), ...tail];
+  return BigInt(`0x${groups.map((group) => group.padStart(4, '0')).join('')}`);
 }
 
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
@@ -64,6 +83,42 @@ const DIFFERENCES: Record<string, (row: Row, dir: string) => boolean> = {
     args.length > 1 && args.every((arg) => arg.known) && /\/0$/.test(args[0].value) ? refuse() : call(args),
   ),
 
+  'a set takes 0 and -0 for one element, where the peers keep both': withFault('toset', (args, call) => {
+    const set = call(args);
+    const holds = (zero: number) => childrenOf(args[0]).some(({ value }) => Object.is(value, zero));
+    if (!holds(0) || !holds(-0)) return set;
+    return { ...set, items: set.items.flatMap((item) => (item.value === 0 ? [item, item] : [item])) };
+  }),
+
+  'a set with a sensitive null is sensitive, where the peers lose that mark': withFault('toset', ([items], call) =>
+    call([mapChildren(items, (item) => (item.kind === 'null' ? unmark(item) : item))]),
+  ),
+
+  'a set that holds an unknown converts to a list of strings, which the peers fail at unless it has strings': (
+    row,
+    dir,
+  ) => {
+    // The set is converted if it makes no difference to do so at once.
+    let hasSuchSet = false;
+    const isConverted = withFault('toset', (args, call) => {
+      const set = call(args);
+      if (set.kind !== 'set' || set.known || !['number', 'bool'].includes(set.type.element.kind)) return set;
+      hasSuchSet = true;
+      return convert(set, setOf(STRING));
+    })({ ...row, tofu: row.ordo, terraform: row.ordo }, dir);
+    return hasSuchSet && isConverted && row.tofu === ERROR && row.terraform === ERROR;
+  },
+
+  'cidrhost refuses a host number of more than 64 bits that does not fit, where the peers leave the network': withFault(
+    'cidrhost',
+    ([prefix, host], call) => {
+      const number = host.kind === 'number' && prefix.known ? toBigInt(host.value) : undefined;
+      if (number === undefined || number < 2n ** 64n) return call([prefix, host]);
+      const network = bitsOf(call([prefix, numberValue(0)]).value);
+      return call([stringValue('::/0'), numberValue(parseNumber(`${network | number}`))]);
+    },
+  ),
+
   'merge passes over a null of an object type, where the peers promise that type and fail': withFault(
     'merge',
     (args, call) =>
@@ -77,7 +132,10 @@ const DIFFERENCES: Record<string, (row: Row, dir: string) => boolean> = {
     ([values, keys, search], call) => {
       const isPartial = !search.known && ('items' in search || search.type.kind === 'tuple');
       if (!isPartial || !values.known || !keys.known) return call([values, keys, search]);
-      const known = tupleValue(childrenOf(search).filter((item) => item.known));
+      // The peers find nothing at all once the search for a key comes to an unknown.
+      const firstHit = (key) => childrenOf(search).find((item) => equals(item, key).value !== false);
+      const hits = childrenOf(keys).flatMap((key) => firstHit(key) ?? []);
+      const known = tupleValue(hits.every((item) => item.known) ? hits : []);
       return call([values, keys, withMarks(known, search.deepMarks)]);
     },
   ),
@@ -91,10 +149,19 @@ const DIFFERENCES: Record<string, (row: Row, dir: string) => boolean> = {
     (args, call) => (/<<: *\[/.test(args[0]?.value) ? refuse() : call(args)),
   ),
 
-  "a comparison with null ignores a sensitive part, as in releases that are newer than the lab's": (row, dir) => {
-    const [imitation] = askOrdo(dir, [withNullTestsMarked(row.text, dir)]);
-    return somePeer(row, (answer) => answer === imitation);
-  },
+  "a comparison with null ignores a sensitive part, as in releases that are newer than the lab's": withFaultyComparison(
+    (written, sides) =>
+      sides.some((side) => side.startsWith('null')) && sides.some((side) => marksIn(side) > 1)
+        ? `sensitive(${written})`
+        : written,
+  ),
+
+  'an unknown number may turn out infinite, which the peers rule out': withFaultyComparison(
+    (written, sides, operator) =>
+      sides.some((side) => /^[+-]?Inf/.test(side)) && sides.some((side) => side.startsWith('unknown<number>'))
+        ? `${operator === '!='}`
+        : written,
+  ),
 
   'an unknown stays sensitive, where the peers mark it only once it is known': (row) =>
     somePeer(
@@ -118,7 +185,8 @@ const DIFFERENCES: Record<string, (row: Row, dir: string) => boolean> = {
       try {
         return call(args);
       } catch (caught) {
-        return call(args.filter((_, i) => i !== caught.argument));
+        const others = args.filter((_, i) => i !== caught.argument);
+        return withMarks(call(others), args[caught.argument]?.deepMarks ?? 0);
       }
     },
   ),

@@ -91,7 +91,9 @@ function formatDate(format: string, time: Time): string {
     /''|'((?:[^']|'')*)('?)|([a-zA-Z])\3*/g,
     (token, literal?: string, close?: string, letter?: string) => {
       if (token === "''") return "'";
-      if (literal !== undefined && !close) throw new FunctionError('a quote in the format is never closed', 0);
+      // The peers let a doubled quote at the very end close the text too.
+      if (literal !== undefined && !close && !literal.endsWith("'"))
+        throw new FunctionError('a quote in the format is never closed', 0);
       const text = literal?.replaceAll("''", "'") ?? spellings(letter!, date, time.offset)[token.length - 1];
       if (text === undefined)
         throw new FunctionError(`${quote(token)} means nothing in a date; put literal text in single quotes`, 0);
