@@ -11,6 +11,7 @@ join("", toset([2, local.number]))
 formatdate("YY'a''", "2024-02-29T23:59:59Z")
 cidrhost("fd00:0:0:1::/64", 1e21)
 log(0, 0.1) == min(local.number)
+formatlist("%s%s", [local.string, "a"], ["b", "c"])
 matchkeys([1, 2], ["b", "a"], ["a", local.string])
 { a = sensitive(1) } == null
 [null != [sensitive(1)], sensitive([]) == null]

@@ -119,6 +119,25 @@ const DIFFERENCES: Record<string, (row: Row, dir: string) => boolean> = {
     },
   ),
 
+  'formatlist keeps its lists in step after an unknown element, where the peers let the later ones lag': withFault(
+    'formatlist',
+    ([format, ...args], call) => {
+      const queues = args.map((arg) => ('items' in arg ? [...arg.items] : undefined));
+      const rows = Array.from({ length: queues.find(Boolean)?.length ?? 0 }, () => {
+        let stopped = false;
+        return queues.map((queue) => {
+          const item = stopped ? queue?.[0] : queue?.shift();
+          stopped ||= item?.known === false;
+          return item;
+        });
+      });
+      return call([
+        format,
+        ...args.map((arg, i) => (queues[i] ? withMarks(tupleValue(rows.map((row) => row[i])), arg.marks) : arg)),
+      ]);
+    },
+  ),
+
   'merge passes over a null of an object type, where the peers promise that type and fail': withFault(
     'merge',
     (args, call) =>
