@@ -20,6 +20,7 @@ import { readerFor } from './load.js';
 import type { Pass } from './pass.js';
 import type { Change, ChangeReason } from './plan.js';
 import { withProvenance } from './provenance.js';
+import { looksEmpty } from './reading/emptiness.js';
 import { stopIfDeferred } from './stages/failures.js';
 
 async function changesIn(pass: Pass, module: ModuleInstance, { resource }: Item): Promise<boolean> {
@@ -97,13 +98,13 @@ async function planRead(pass: Pass, instance: ResourceInstance, site: Site): Pro
     value = unread(site, config);
     if (normal) pass.entries.set(address, { site, instance, config, change: readChange(site, reason, value) });
   } else {
-    // A throttled data source may pass for an empty one, so no widened read runs beside it.
+    // A throttled data source may pass for an empty one, so no widened read runs beside it, and an empty answer is checked.
     const ask = (at: Site): Promise<Value> => readData(at, config);
     const read = (): Promise<Value> =>
       announced(
         pass.engine,
         { activity: 'read', addr },
-        () => readerFor(pass, site)?.sheltered(site, ask) ?? ask(site),
+        () => readerFor(pass, site)?.sheltered(site, ask, (answer) => looksEmpty(answer, config)) ?? ask(site),
         nameOf,
       );
     value = await pass.reads

@@ -5,13 +5,28 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { formatInstance } from '../../src/addr/index.js';
 import { defineProvider } from '../../src/plugin/index.js';
 import { blockOf } from '../../src/schema/index.js';
-import { nullValue, STRING, setPath, stringValue, toNative, unknownValue } from '../../src/value/index.js';
+import {
+  listOf,
+  listValue,
+  nullValue,
+  STRING,
+  setPath,
+  stringValue,
+  toNative,
+  unknownValue,
+} from '../../src/value/index.js';
 import { Site } from '../order/harm/site.js';
 
 const block = blockOf({
   id: { type: STRING, computed: true },
   name: { type: STRING, required: true },
   after: { type: STRING, optional: true },
+});
+
+const search = blockOf({
+  name: { type: STRING, required: true },
+  region: { type: STRING, computed: true },
+  ids: { type: listOf(STRING), computed: true },
 });
 
 const box = (label, more = '', name = `"${label}"`) => `resource "far_box" "${label}" {\nname = ${name}\n${more}\n}\n`;
@@ -39,12 +54,18 @@ async function estate(text) {
     {
       config: blockOf({ token: { type: STRING, optional: true } }),
       managed: { far_box: { version: 0, block } },
+      data: { far_search: { version: 0, block: search } },
       ephemeral: { far_token: { version: 0, block } },
     },
     {
       configure: async (settings) => {
         api.configured.push({ token: toNative(settings).token, beside: api.busy });
         return { diagnostics: [] };
+      },
+      async readData(_type, config) {
+        const isEmpty = (await api.answer(toNative(config).name)) === 'gone';
+        const ids = listValue(isEmpty ? [] : [stringValue('found')], STRING);
+        return { value: setPath(setPath(config, ['ids'], ids), ['region'], stringValue('north')), diagnostics: [] };
       },
       openEphemeral: (_type, value) =>
         call(async () => {
@@ -212,6 +233,21 @@ for (const [refusal, engine] of [['gone'], ['error'], ['gone', { parallelism: 10
     assert.deepEqual(await plan(engine), { ...UNCHANGED, changed: ['far_box.b89'] });
   });
 }
+
+test('a data source that comes back empty because the quota is used up is asked again, and a truly empty one stands', async () => {
+  const searching = (name) =>
+    `data "far_search" "${name}" { name = trimprefix("${name}", far_box.b29.id) }\n` +
+    box(`of_${name}`, `count = length(data.far_search.${name}.ids)`);
+  const { api, plan } = await estate(chain(30));
+  const edited = chain(30) + searching('full') + searching('empty');
+  let opensAt: number | undefined;
+  api.answer = async (name) => {
+    await sleep(2);
+    if (name === 'full') opensAt ??= performance.now() + 300;
+    return name === 'empty' || performance.now() < opensAt ? 'gone' : undefined;
+  };
+  assert.deepEqual(await plan({ edited, parallelism: 10 }), { ...UNCHANGED, changed: ['far_box.of_full[0]'] });
+});
 
 test('an error elsewhere and an interrupt end the early reads, and the plan does not wait for them', async () => {
   const { api, plan } = await estate(chain(40));

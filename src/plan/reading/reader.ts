@@ -127,15 +127,20 @@ export class Reader {
     });
   }
 
-  /** For any other call that may reach the API, from within a slot: it is repeated if the haste may have made it fail. */
-  async shielded<T>(site: Site, call: (site: Site) => Promise<T>): Promise<T> {
+  /**
+   * For any other call that may reach the API, from within a slot: it is repeated if the haste may have made it fail.
+   * `isEmpty` tells an answer that may hide a failure. That is checked only if there is a witness to check it against.
+   */
+  async shielded<T>(site: Site, call: (site: Site) => Promise<T>, isEmpty?: (result: T) => boolean): Promise<T> {
     const made = await attempt(site, call);
-    return mayBeThrottling(made) && this.hasHurried ? this.repeat(site, call) : adopt(site, made);
+    if (!this.hasHurried) return adopt(site, made);
+    const isDoubtful = made.ok ? isEmpty?.(made.result) && this.witnesses.canJudge(site) : mayBeThrottling(made);
+    return isDoubtful ? this.repeat(site, call, isEmpty) : adopt(site, made);
   }
 
-  /** As `shielded` and `narrowly` together, for a call whose empty answer may come from throttling too. */
-  sheltered<T>(site: Site, call: (site: Site) => Promise<T>): Promise<T> {
-    return this.shielded(site, (at) => this.narrowly(() => call(at)));
+  /** As `shielded` and `narrowly` together. */
+  sheltered<T>(site: Site, call: (site: Site) => Promise<T>, isEmpty?: (result: T) => boolean): Promise<T> {
+    return this.shielded(site, (at) => this.narrowly(() => call(at)), isEmpty);
   }
 
   /** No more early reads start, and nothing waits for those that run. */

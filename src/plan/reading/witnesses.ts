@@ -45,6 +45,10 @@ export class Witnesses {
     this.found.set(`${providerConfigId(site.plugin.addr)} ${site.addr.type}`, { site, object });
   }
 
+  canJudge(site: Site): boolean {
+    return this.witnessFor(site) !== undefined;
+  }
+
   /** Makes `call` until it succeeds or its failure can be believed. `isMissing` tells a result that throttling can cause. */
   async insist<T>(
     site: Site,
