@@ -15,6 +15,7 @@ import {
   stringValue,
   toBigInt,
   tupleValue,
+  typesEqual,
   unmark,
   withMarks,
 } from '../../src/value/index.js';
@@ -109,6 +110,16 @@ const DIFFERENCES: Record<string, (row: Row, dir: string) => boolean> = {
     return hasSuchSet && isConverted && row.tofu === ERROR && row.terraform === ERROR;
   },
 
+  'such a set converts to a list of another type inside a set, which the peers fail at too': withFault(
+    'toset',
+    ([items], call) => {
+      const set = call([items]);
+      const { kind, element } = set.type.element ?? {};
+      const isConverted = (item) => item.kind === 'set' && !item.known && !typesEqual(item.type.element, element);
+      return kind === 'list' && childrenOf(items).some(isConverted) ? refuse() : set;
+    },
+  ),
+
   'cidrhost refuses a host number of more than 64 bits that does not fit, where the peers leave the network': withFault(
     'cidrhost',
     ([prefix, host], call) => {
@@ -197,6 +208,11 @@ const DIFFERENCES: Record<string, (row: Row, dir: string) => boolean> = {
         own === theirs[i] || (own.startsWith(theirs[i]) && /\\[nr]/.test(own.slice(theirs[i].length)));
       return row.ordo.replace(PREFIX, '') === answer.replace(PREFIX, '') && prefixesIn(row.ordo).every(isLonger);
     }),
+
+  'such a longer start gives the string a greater least length': withFault('length', ([value], call) => {
+    const prefix = value.refinement?.prefix?.replace(/[\r\n][\s\S]*/, '');
+    return call([prefix === undefined ? value : { ...value, refinement: { ...value.refinement, prefix } }]);
+  }),
 
   'coalesce refuses an argument that does not convert, which the peers pass over': withFault(
     'coalesce',
