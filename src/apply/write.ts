@@ -53,9 +53,10 @@ function restsOnKept({ object, progress, history }: Task): boolean {
   return [...progress.values()].some(({ kept, change }) => kept && uses.has(formatConfigResource(change.addr)));
 }
 
-/** What was planned for a replacement is about the new object, so an update of the old one does not get it. */
+/** It is about either a new object or the one that exists. A kept object's update, or a restore's create, is about the other. */
 function plannedPrivateFor({ change }: Progress, prior: ProviderObject): Uint8Array | undefined {
-  return change.action === 'replace' && prior.value.kind !== 'null' ? undefined : change.private;
+  const isOfNew = change.action === 'create' || change.action === 'replace';
+  return isOfNew === (prior.value.kind === 'null') ? change.private : undefined;
 }
 
 /** Whether the object would still come out as planned, but for what a check has found or restored. */

@@ -5,7 +5,8 @@ import { type Diagnostic, warning } from '../diag/index.js';
 import { formatPath, getPath, type Path, walk } from '../value/index.js';
 import type { Change } from './plan.js';
 
-const BASE64 = /[A-Za-z\d+/]{24,}={0,2}/g;
+/** Not `{24,}`, which takes stack for each character, and runs out of it in a few megabytes. */
+const BASE64 = /[A-Za-z\d+/]{24}[A-Za-z\d+/]*={0,2}/g;
 /** How a gzip stream starts, in base64. */
 const GZIP_START = 'H4sI';
 /** Such as a compressed file, in a cloud-init document that is compressed too. */

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { defineProvider } from '../../src/plugin/index.js';
 import { blockOf, impliedType } from '../../src/schema/index.js';
-import { attribute, fromNative, STRING, setPath, unknownValue } from '../../src/value/index.js';
+import { attribute, fromNative, nullValue, STRING, setPath, unknownValue } from '../../src/value/index.js';
 import { startCloud, thing } from '../support/cloud.js';
 import { needsLab } from '../support/lab.js';
 import { actionsOf, planJson } from '../support/peer.js';
@@ -355,6 +355,37 @@ test('a provider gets back the private data of its first plan, and so can plan a
   }
 });
 
+test('an object that is made again does not get the private data that was planned for the old one', async (t) => {
+  const text = { type: STRING, optional: true };
+  const [live, given] = [new Set(), []];
+  const nameOf = (value) => attribute(value, 'name').value;
+  const provider = defineProvider(
+    { managed: { dice_cup: { version: 0, block: blockOf({ name: text, inside: text }) } } },
+    {
+      read: async (_type, { value }) => ({
+        diagnostics: [],
+        value: live.has(nameOf(value)) ? value : nullValue(value.type),
+      }),
+      async plan({ prior, proposed, plannedPrivate }) {
+        if (plannedPrivate && prior.value.kind === 'null') given.push(Buffer.from(plannedPrivate).toString());
+        const made = Buffer.from(prior.value.kind === 'null' ? 'new' : 'old');
+        return { diagnostics: [], value: proposed, private: made, requiresReplace: [] };
+      },
+      async apply({ planned: { value } }) {
+        if (value.kind === 'null') live.clear();
+        else live.add(nameOf(value));
+        return { diagnostics: [], value };
+      },
+    },
+  );
+  const main = `resource "dice_cup" "outer" { name = "outer" }
+resource "dice_cup" "inner" {\n name = "inner"\n inside = dice_cup.outer.name\n}`;
+  const place = project(t, { 'main.tf': main }, await serveInTest(t, provider, 'dice'));
+  await place.apply();
+  await place.apply({ replace: ['dice_cup.outer'] });
+  assert.deepEqual([[...live], [...new Set(given)]], [['outer', 'inner'], ['new']]);
+});
+
 test('a change that is only of compression is named, also inside another text', async (t) => {
   const other = `"${gzipSync('hello hello hello', { level: 0 }).toString('base64')}"`;
   const main = (gzip, third) => ({
@@ -368,4 +399,13 @@ test('a change that is only of compression is named, also inside another text', 
   place.write(main('base64gzip("hello hello hello")', 'base64gzip("goodbye")'));
   const { detail } = (await place.plan()).warnings.find(({ summary }) => /compression/.test(summary));
   assert.deepEqual(detail.match(/^ {2}.*/gm), ['  terraform_data.a.triggers_replace', '  terraform_data.b.input']);
+});
+
+test('a change to megabytes of base64 is planned', async (t) => {
+  const main = 'resource "terraform_data" "a" { triggers_replace = filebase64("archive") }';
+  const place = project(t, { 'main.tf': main, archive: 'small' });
+  await place.apply();
+  place.write({ archive: 'x'.repeat(6 << 20) });
+  const { changes, warnings } = await place.plan();
+  assert.deepEqual([changes.map(({ action }) => action), warnings], [['replace'], []]);
 });
