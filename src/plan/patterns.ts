@@ -17,7 +17,7 @@ import {
   targetContains,
 } from '../addr/index.js';
 import { graphOf, type Item } from '../config/index.js';
-import { type Diagnostic, DiagnosticError, diagnosticsOf, fail, warning } from '../diag/index.js';
+import { type Diagnostic, DiagnosticError, diagnosticsOf, error, fail, warning } from '../diag/index.js';
 import { type Aim, blockNamed, isWhole, namesItem, storedValue } from '../engine/index.js';
 import {
   CheckLog,
@@ -35,7 +35,7 @@ import { itemOf } from './stages/unknowns.js';
 /** Lends a root module that plans, in silence, just the objects that `look` comes to need. */
 export type Probe = <T>(look: (root: ModuleInstance) => Promise<T>) => Promise<T>;
 
-type Start = Pick<Planning, 'engine' | 'plugins' | 'request'> & { readonly probe: Probe };
+type Start = Pick<Planning, 'engine' | 'plugins' | 'request'>;
 
 /** The address up to each key that may be a glob. */
 function starredParts(target: Target): Target[] {
@@ -116,7 +116,7 @@ function hasWildName(shape: Target): boolean {
  * If only an apply could tell the keys, the reading that changes less holds: an exclusion names the block, and a target
  * does so only if it spells out the block's name.
  */
-async function narrowed({ engine, request, probe }: Start, selector: Selector): Promise<Selector> {
+async function narrowed({ engine, request }: Start, probed: ModuleInstance, selector: Selector): Promise<Selector> {
   // A destroy goes by the addresses in the state alone.
   if (selector.kind !== 'pattern' || selector.literal || isWhole(selector) || request.mode === 'destroy')
     return selector;
@@ -131,15 +131,25 @@ async function narrowed({ engine, request, probe }: Start, selector: Selector): 
   }
   const [missed, undecided] = [new Set<string>(), [] as string[]];
   const needsCertainty = request.targets.length > 0 && hasWildName(shape);
-  await probe(async (root) => {
-    for (const [block, item] of blocks) {
-      // A block with an error stays in, for the plan to report that.
-      const fits = await hasFit(root, shape, item).catch(diagnosticsOf);
-      if (typeof fits !== 'boolean') undecided.push(block);
-      if (fits === false || (fits === undefined && needsCertainty)) missed.add(block);
+  for (const [block, item] of blocks) {
+    const fits = await hasFit(probed, shape, item).catch(diagnosticsOf);
+    // The targeted plan may not meet this error, and would then bring in all that the block needs.
+    if (typeof fits === 'object' && needsCertainty) {
+      const detail = `-target=${selector.text} needs the keys of ${block}. Correct the error above, or narrow the pattern.`;
+      throw new DiagnosticError([...fits, error('Cannot tell what a pattern matches', detail)]);
     }
-  });
+    if (typeof fits !== 'boolean') undecided.push(block);
+    if (fits === false || (fits === undefined && needsCertainty)) missed.add(block);
+  }
   return { ...pattern, missed, undecided };
+}
+
+/** `inDoubt` says whether a starred key is taken to exist when that cannot be told. Undefined leaves it open. */
+async function meaningOf(start: Start, setting: Setting, selector: Selector, inDoubt?: boolean): Promise<Selector> {
+  if (selector.kind !== 'pattern' || !selector.literal) return selector;
+  const exists = (await existsAsWritten(start, setting, selector.literal)) ?? inDoubt;
+  if (exists === undefined) return selector;
+  return exists ? selector.literal : { ...selector, literal: undefined };
 }
 
 /**
@@ -147,18 +157,18 @@ async function narrowed({ engine, request, probe }: Start, selector: Selector): 
  * a stage may delete that key. In doubt it takes the reading that changes less: an exclusion is a pattern, and a target
  * is a plain address until a later stage can tell.
  */
-export async function resolveAim(start: Start, setting: Setting): Promise<Aim> {
-  const resolved = (selectors: readonly Selector[], inDoubt: boolean | undefined): Promise<Selector[]> =>
-    Promise.all(
-      selectors.map(async (each) => {
-        if (each.kind !== 'pattern' || !each.literal) return narrowed(start, each);
-        const exists = (await existsAsWritten(start, setting, each.literal)) ?? inDoubt;
-        if (exists === undefined) return each;
-        return exists ? each.literal : narrowed(start, { ...each, literal: undefined });
-      }),
-    );
+export async function resolveAim(start: Start, setting: Setting, probe: Probe): Promise<Aim> {
   const { targets, excludes } = start.request;
-  return { targets: await resolved(targets, undefined), excludes: await resolved(excludes, false) };
+  if (![...targets, ...excludes].some(({ kind }) => kind === 'pattern')) return { targets, excludes };
+  return probe(async (probed) => {
+    const resolved = async (selectors: readonly Selector[], inDoubt: boolean | undefined): Promise<Selector[]> => {
+      const all: Selector[] = [];
+      for (const each of selectors)
+        all.push(await narrowed(start, probed, await meaningOf(start, setting, each, inDoubt)));
+      return all;
+    };
+    return { targets: await resolved(targets, undefined), excludes: await resolved(excludes, false) };
+  });
 }
 
 /** The instances that the state has, or that the plan has come across. */

@@ -13,6 +13,7 @@ import {
   isPartial,
   type PlanEvent,
   type Plugins,
+  passingInterrupt,
   rulesOf,
   select,
   settingOf,
@@ -107,7 +108,7 @@ function probeFor(engine: Engine<PlanEvent>, asked: PlanRequest, planTimestamp: 
       const answers = { replaced: new Map(), restored: new Set<string>() };
       const { root } = startPass({ ...started, rules: NO_RULES, reader: undefined }, setting, answers);
       try {
-        return await look(root);
+        return await passingInterrupt(engine.signal, plugins, () => look(root));
       } finally {
         // The plan itself reports the errors that matter to it.
         await root.evaluation.work.settle();
@@ -199,7 +200,7 @@ export async function createPlan(engine: Engine<PlanEvent>, plugins: Plugins, as
   plugins.spellAs(asked.state);
   const setting = settingOf(engine, plugins, asked.variables, { applying: false, planTimestamp: timestamp });
   const probe = probeFor(engine, asked, timestamp);
-  const request = { ...asked, ...(await resolveAim({ engine, plugins, request: asked, probe }, setting)) };
+  const request = { ...asked, ...(await resolveAim({ engine, plugins, request: asked }, setting, probe)) };
   const started = startPlanning(engine, plugins, request);
   const { log, moves, ephemerals, reader } = started;
   if (reader) plugins.configureWithin((call) => reader.narrowly(call));

@@ -239,6 +239,46 @@ test('looking for keys does not leave a provider configured from a change that i
   assert.equal(host, 'old');
 });
 
+test('a wildcard name brings in nothing for keys that could not be planned', async (t) => {
+  // The targeted plan leaves out seed["test"], and so would not meet its error.
+  const files = (version) => ({
+    'main.tf': `${each('seed', ['prod-a', 'test'], `input = ["test"]\n lifecycle {\n precondition {\n condition = each.key != "test" || ${version} == 1\n error_message = "not now"\n}\n}`)}
+      ${plain('base', `triggers_replace = ${version}`)}
+      resource "terraform_data" "derived" {
+        for_each = toset(terraform_data.seed["test"].input)
+        input    = terraform_data.base.id
+      }`,
+  });
+  const made = project(t, files(1));
+  await made.apply();
+  made.write(files(2));
+  await assert.rejects(changed(made, { targets: ['*.*[prod-*]'] }), /not now[\s\S]*terraform_data\.derived/);
+  assert.deepEqual(await changed(made, { targets: ['terraform_data.seed[prod-*]'] }), []);
+});
+
+test('all patterns share one look at the keys, which closes what it opens', async (t) => {
+  const calls = [];
+  const provider = defineProvider(
+    { ephemeral: { shelf_lease: { version: 0, block: blockOf({}) } } },
+    {
+      async openEphemeral(_type, value) {
+        calls.push('open');
+        return { diagnostics: [], value };
+      },
+      async closeEphemeral() {
+        calls.push('close');
+        return { diagnostics: [] };
+      },
+    },
+  );
+  const main = `ephemeral "shelf_lease" "a" {}
+    ${plain('seed', 'input = ["test"]\n lifecycle {\n precondition {\n condition = ephemeral.shelf_lease.a != null\n error_message = "none"\n}\n}')}
+    resource "terraform_data" "derived" { for_each = toset(terraform_data.seed.input) }`;
+  const made = project(t, { 'main.tf': main }, await serveInTest(t, provider, 'shelf'));
+  assert.deepEqual(await changed(made, { targets: ['*.*[a*]', '*.*[b*]', '*.*[c*]'] }), []);
+  assert.deepEqual(calls, ['open', 'close']);
+});
+
 test('a wildcard name brings in nothing for keys that only an apply could tell, and says so', async (t) => {
   const made = project(t, { 'main.tf': LATE + each('web', ['prod-a']) });
   const { changes, warnings, later } = await made.plan({ targets: ['*.*[prod-*]'] });
