@@ -286,3 +286,18 @@ test("a part that has its whole's id is not said to take along the whole, or wha
   assert.deepEqual(found(still), ['pin.a', 'version.a']);
   assert.ok(found(replace).includes('policy.a'));
 });
+
+test('an object that is called after another is still said to take along what is in it', () => {
+  const found = (dependencies) => {
+    const owned = { dependencies: ['role.app'] };
+    const objects = [
+      still('role.app', { id: 'app', name: 'app' }),
+      replace('database.all["app"]', { id: 'app', name: 'app' }, {}, owned),
+      still('database.all["other"]', { id: 'other', name: 'other' }, owned),
+      still('schema.a', { database: 'app' }, { dependencies }),
+    ];
+    return hazardsOf({ objects, graph: new Map(), rules: NO_RULES }).flatMap(({ objects: ids }) => ids);
+  };
+  for (const dependencies of [['database.all', 'role.app'], []])
+    assert.deepEqual(found(dependencies).sort(), ['database.all["app"]', 'schema.a']);
+});

@@ -9,7 +9,7 @@
 // If one of a hundred mounts goes, the roles of the other ninety-nine are thus left alone.
 import { BUILTIN_PROVIDER, formatConfigResource, formatInstance, providerConfigId } from '../../addr/index.js';
 import { getOrCreate } from '../../base/collections.js';
-import { plannedOf } from '../../rules/index.js';
+import { plannedOf, refersTo } from '../../rules/index.js';
 import { attribute, type Value } from '../../value/index.js';
 import type { ObjectSteps } from '../baseline/steps.js';
 import type { Constraint, Draft, Suspicion } from '../constraints/constraint.js';
@@ -113,17 +113,22 @@ function isOnlyNamesake(object: OrderObject, { target, words }: Mention): boolea
   );
 }
 
-/** Tells whether a mention is of a whole that stays: a part often has its whole's id, as a secret's version has the secret's. */
-function borrowedNameFinder({ facts, steps }: Draft): (mention: Mention) => boolean {
+/**
+ * Tells whether a mention is of a whole that stays: a part often has its whole's id, as a secret's version has the secret's.
+ * But a database is as often called after its owner. So `source` must be that whole, or refer to it and not to the part.
+ */
+function borrowedNameFinder({ facts, steps }: Draft): (source: OrderObject, mention: Mention) => boolean {
   let staying: Directory | undefined;
-  return ({ target: { object }, words }) => {
+  return (source, { target: { object }, words }) => {
+    if (refersTo(source, object)) return false;
     if (!staying) {
       staying = new Directory(facts.objects);
       for (const each of steps.all()) if (!isEnding(each.object)) staying.add(each);
     }
     const wholes = staying
       .find(object, words, blocksBehind(object))
-      .filter(({ target, isProper }) => isProper && isPartOf(object, target.object));
+      .filter(({ target, isProper }) => isProper && isPartOf(object, target.object))
+      .filter(({ target }) => target.object === source || refersTo(source, target.object));
     return words.every((word) => wholes.some((whole) => whole.words.includes(word)));
   };
 }
@@ -152,7 +157,7 @@ function afterDeletes(draft: Draft, ending: readonly ObjectSteps[]): Suspicion[]
         .flatMap((mention) =>
           suspicion(object, [mention.target], 'names', [mention.name]).map((each) => ({
             ...each,
-            isFarFetched: () => isBorrowed(mention),
+            isFarFetched: () => isBorrowed(object, mention),
           })),
         ),
       ...suspicion(object, behindProvider, 'has a provider that is configured from'),
