@@ -77,6 +77,7 @@ const PREFIX = new RegExp(String.raw`(?<=unknown<string>\(not null)(?: (${QUOTED
 
 const prefixesIn = (answer: string) => [...answer.matchAll(PREFIX)].map(([, quoted = '""']) => quoted.slice(1, -1));
 const marksIn = (answer: string) => answer.split('sensitive(').length;
+const isSensitiveInPart = (answer: string) => marksIn(answer) > 1 && !answer.startsWith('sensitive(');
 
 /** By the reason for each. */
 const DIFFERENCES: Record<string, (row: Row, dir: string) => boolean> = {
@@ -181,7 +182,7 @@ const DIFFERENCES: Record<string, (row: Row, dir: string) => boolean> = {
 
   "a comparison with null ignores a sensitive part, as in releases that are newer than the lab's": withFaultyComparison(
     (written, sides) =>
-      sides.some((side) => side.startsWith('null')) && sides.some((side) => marksIn(side) > 1)
+      sides.some((side) => side.startsWith('null')) && sides.some(isSensitiveInPart)
         ? `sensitive(${written})`
         : written,
   ),
