@@ -17,6 +17,7 @@ import {
 } from '../value/index.js';
 import { ignoreChanges, ignoreInPlanned } from './ignore-changes.js';
 import { markSensitive, noObject, sensitiveIn } from './objects.js';
+import { keepCompression } from './recompressed.js';
 import { accept, blameProvider, type Site } from './site.js';
 
 export interface DiffRequest {
@@ -108,7 +109,7 @@ export async function diff(
   const { block } = site.schema;
   if (!derived) await validateBlock(site, marked);
   // An ignored value keeps its sensitivity too, or an old secret would show.
-  const kept = ignoreChanges(block, marked, markedPrior.value, ignored);
+  const kept = keepCompression(ignoreChanges(block, marked, markedPrior.value, ignored), markedPrior.value);
   const prior = { ...markedPrior, value: unmarkDeep(markedPrior.value) };
   const finish = (action: Diff['action'], reply: ProviderObject, replacePaths: Path[] = []): Diff => {
     const value = markSensitive(block, reply.value, sensitiveIn(action === 'replace' ? marked : kept));

@@ -13,7 +13,6 @@ import { planOutputs } from './outputs.js';
 import type { Entry, Pass } from './pass.js';
 import { patternMatches } from './patterns.js';
 import { type Change, type Plan, schemaKey } from './plan.js';
-import { recompressedValues } from './recompressed.js';
 import { dropImportedSpares } from './spare-copies.js';
 import type { Later } from './stages/model.js';
 import { noteRequests, notesAfter } from './stages/owed.js';
@@ -119,7 +118,6 @@ export async function assemblePlan(
     ...log.warnings,
     ...deprecatedRootInputs(root.config, request.variables),
     ...forgottenObjects(changes),
-    ...recompressedValues(changes),
     ...(request.mode === 'normal' ? undecidedChecks(root.config, checks) : []),
   ];
   return {

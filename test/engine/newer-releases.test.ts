@@ -386,19 +386,36 @@ resource "dice_cup" "inner" {\n name = "inner"\n inside = dice_cup.outer.name\n}
   assert.deepEqual([[...live], [...new Set(given)]], [['outer', 'inner'], ['new']]);
 });
 
-test('a change that is only of compression is named, also inside another text', async (t) => {
-  const other = `"${gzipSync('hello hello hello', { level: 0 }).toString('base64')}"`;
-  const main = (gzip, third) => ({
-    'main.tf':
-      data('a', `triggers_replace = ${gzip}`) +
-      data('b', `input = { file = base64encode(yamlencode({ content = ${gzip} })) }`) +
-      data('c', `input = ${third}`),
+/** An expression for gzip data as Go frames it, in other bytes than `base64gzip` gives. */
+function otherGzip(text) {
+  const bytes = gzipSync(text, { level: 0 }).fill(0, 4, 9).fill(0xff, 9, 10);
+  return `"${bytes.toString('base64')}"`;
+}
+
+test('an object keeps the bytes that another base64gzip gave for the same data', async (t) => {
+  const main = (gzip, note) => ({
+    'main.tf': [
+      data('plain', `triggers_replace = ${gzip('hello hello')}`),
+      data('secret', `triggers_replace = sensitive(${gzip('hello hello')})`),
+      data('inside', `triggers_replace = { file = base64encode(yamlencode({ content = ${gzip('hello hello')} })) }`),
+      data('set', `triggers_replace = toset([${gzip('one')}, ${gzip('two')}, "three"])`),
+      data('updated', `triggers_replace = ${gzip('hello hello')}`, `input = "${note}"`),
+      data('edited', `triggers_replace = ${gzip(note)}`),
+    ].join(''),
   });
-  const place = project(t, main(other, other));
+  const place = project(t, main(otherGzip, 'old'));
   await place.apply();
-  place.write(main('base64gzip("hello hello hello")', 'base64gzip("goodbye")'));
-  const { detail } = (await place.plan()).warnings.find(({ summary }) => /compression/.test(summary));
-  assert.deepEqual(detail.match(/^ {2}.*/gm), ['  terraform_data.a.triggers_replace', '  terraform_data.b.input']);
+  place.write(main((text) => `base64gzip("${text}")`, 'new'));
+  assert.deepEqual(await place.actions(), { 'terraform_data.edited': 'replace', 'terraform_data.updated': 'update' });
+  await place.apply();
+  assert.deepEqual(await place.actions(), {});
+});
+
+test('other bytes that base64gzip did not make are a change', async (t) => {
+  const place = project(t, { 'main.tf': data('a', 'triggers_replace = base64gzip("hello hello")') });
+  await place.apply();
+  place.write({ 'main.tf': data('a', `triggers_replace = ${otherGzip('hello hello')}`) });
+  assert.deepEqual(await place.actions(), { 'terraform_data.a': 'replace' });
 });
 
 test('a change to megabytes of base64 is planned', async (t) => {
