@@ -320,7 +320,24 @@ locals {
 claim "security_group_rule" {
   reason = "A security group rejects a rule that it already has."
   type   = aws_security_group_rule
-  keys   = [for cidr in self.cidr_blocks : [self.security_group_id, self.type, self.protocol, self.from_port, self.to_port, cidr]]
+  keys = [
+    for source in flatten([self.cidr_blocks, self.ipv6_cidr_blocks, self.prefix_list_ids]) :
+    [self.security_group_id, self.type, self.protocol, self.from_port, self.to_port, source]
+  ]
+  evidence {
+    types = [aws_security_group_rule]
+    code  = "https://github.com/hashicorp/terraform-provider-aws/blob/0d90774d0f/internal/service/ec2/vpc_security_group_rule.go"
+    says  = "Authorizing an ingress or egress rule that the group has fails with InvalidPermission.Duplicate."
+  }
+}
+
+claim "security_group_rule" {
+  reason = "A security group rejects a rule that it already has."
+  type   = aws_security_group_rule
+  key = [
+    self.security_group_id, self.type, self.protocol, self.from_port, self.to_port,
+    self.self == true ? self.security_group_id : self.source_security_group_id,
+  ]
   evidence {
     types = [aws_security_group_rule]
     code  = "https://github.com/hashicorp/terraform-provider-aws/blob/0d90774d0f/internal/service/ec2/vpc_security_group_rule.go"
@@ -345,6 +362,34 @@ claim "security_group_rule" {
   type   = aws_vpc_security_group_egress_rule
   key    = [self.security_group_id, "egress", self.ip_protocol, self.from_port, self.to_port, self.cidr_ipv4]
   spare { cidr_ipv4 = local.unrouted_addresses }
+  evidence {
+    types = [aws_vpc_security_group_egress_rule]
+    code  = "https://github.com/hashicorp/terraform-provider-aws/blob/0d90774d0f/internal/service/ec2/vpc_security_group_rule.go"
+    says  = "Authorizing an ingress or egress rule that the group has fails with InvalidPermission.Duplicate."
+  }
+}
+
+claim "security_group_rule" {
+  reason = "A security group rejects a rule that it already has."
+  type   = aws_vpc_security_group_ingress_rule
+  keys = [
+    for source in [self.cidr_ipv6, self.prefix_list_id, self.referenced_security_group_id] :
+    [self.security_group_id, "ingress", self.ip_protocol, self.from_port, self.to_port, source]
+  ]
+  evidence {
+    types = [aws_vpc_security_group_ingress_rule]
+    code  = "https://github.com/hashicorp/terraform-provider-aws/blob/0d90774d0f/internal/service/ec2/vpc_security_group_rule.go"
+    says  = "Authorizing an ingress or egress rule that the group has fails with InvalidPermission.Duplicate."
+  }
+}
+
+claim "security_group_rule" {
+  reason = "A security group rejects a rule that it already has."
+  type   = aws_vpc_security_group_egress_rule
+  keys = [
+    for source in [self.cidr_ipv6, self.prefix_list_id, self.referenced_security_group_id] :
+    [self.security_group_id, "egress", self.ip_protocol, self.from_port, self.to_port, source]
+  ]
   evidence {
     types = [aws_vpc_security_group_egress_rule]
     code  = "https://github.com/hashicorp/terraform-provider-aws/blob/0d90774d0f/internal/service/ec2/vpc_security_group_rule.go"

@@ -468,6 +468,40 @@ reports('hashicorp/aws', {
   },
 });
 
+const OLDER_RULE = {
+  ...{ security_group_id: 'sg-1', type: 'ingress', protocol: 'tcp', from_port: 80, to_port: 80 },
+  ...{ cidr_blocks: null, ipv6_cidr_blocks: null, prefix_list_ids: null, source_security_group_id: null, self: false },
+};
+const NEWER_RULE = {
+  ...{ security_group_id: 'sg-1', ip_protocol: 'tcp', from_port: 80, to_port: 80 },
+  ...{ cidr_ipv4: null, cidr_ipv6: null, prefix_list_id: null, referenced_security_group_id: null },
+};
+const SOURCES = {
+  'an IPv4 range': [{ cidr_blocks: ['10.0.0.0/24'] }, { cidr_ipv4: '10.0.0.0/24' }],
+  'an IPv6 range': [{ ipv6_cidr_blocks: ['2001:db8::/64'] }, { cidr_ipv6: '2001:db8::/64' }],
+  'a prefix list': [{ prefix_list_ids: ['pl-1'] }, { prefix_list_id: 'pl-1' }],
+  'another group': [{ source_security_group_id: 'sg-2' }, { referenced_security_group_id: 'sg-2' }],
+  'its own group': [{ self: true }, { referenced_security_group_id: 'sg-1' }],
+};
+for (const [source, [older, newer]] of Object.entries(SOURCES)) {
+  const [old, next] = ['aws_security_group_rule.old', 'aws_vpc_security_group_ingress_rule.new'];
+  const succeeded = (settings) => [
+    remove(old, { ...OLDER_RULE, ...older }),
+    create(next, { ...NEWER_RULE, ...settings }),
+  ];
+  reports('hashicorp/aws', {
+    [`a security group rule for ${source} passes to the newer type`]: {
+      objects: succeeded(newer),
+      hazards: ['race security_group_rule'],
+      runs: [`delete ${old}`, `create ${next}`],
+    },
+    [`a security group rule for ${source} does not hold up one for another source`]: {
+      objects: succeeded({ prefix_list_id: 'pl-2' }),
+      untouched: true,
+    },
+  });
+}
+
 const rulesFor = (...types) =>
   loadRules({ files: [], packs: [packFor('registry.terraform.io/hashicorp/aws')], functions, types: new Set(types) });
 
