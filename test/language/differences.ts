@@ -92,9 +92,12 @@ const DIFFERENCES: Record<string, (row: Row, dir: string) => boolean> = {
     return { ...set, items: set.items.flatMap((item) => (item.value === 0 ? [item, item] : [item])) };
   }),
 
-  'a set with a sensitive null is sensitive, where the peers lose that mark': withFault('toset', ([items], call) =>
-    call([mapChildren(items, (item) => (item.kind === 'null' ? unmark(item) : item))]),
-  ),
+  'a set with a sensitive null is sensitive, where the peers lose that mark': (row, dir) =>
+    ['toset', 'setunion', 'setintersection', 'setsubtract'].some((name) =>
+      withFault(name, (args, call) =>
+        call(args.map((items) => mapChildren(items, (item) => (item.kind === 'null' ? unmark(item) : item)))),
+      )(row, dir),
+    ),
 
   'a set that holds an unknown converts to a list of strings, which the peers fail at unless it has strings': (
     row,
