@@ -7,13 +7,13 @@ import {
   NOT_NULL,
   normalize,
   STRING,
-  safePrefix,
   stringValue,
   unknownValue,
   type Value,
   withMarks,
 } from '../value/index.js';
 import type { Evaluation } from './evaluation.js';
+import { safePrefix } from './functions/unicode.js';
 import type { Scope } from './scope.js';
 
 const SUMMARY = 'Invalid template interpolation value';
@@ -27,7 +27,7 @@ export function template(parts: readonly Expr[], scope: Scope, run: Evaluation):
   let marks: Marks = 0;
   for (const part of parts) {
     const value = run.compute(part, scope);
-    marks |= value.marks;
+    if (value.kind !== 'null') marks |= value.marks;
     if (value.kind === 'unknown') unknowns.push(value);
     else if (value.kind === 'null') run.report(SUMMARY, 'This is null, which cannot be part of a string.', part.range);
     else {

@@ -58,6 +58,11 @@ function convertChild(child: Value, type: Type, step: PathStep): Value {
   }
 }
 
+/** As in the peers, a null loses its marks in an object, a set or a list that is converted, unless a tuple becomes a list. */
+function plainIfNull(child: Value): Value {
+  return child.kind === 'null' && child.marks ? nullValue(child.type) : child;
+}
+
 function convertContent(value: Value, type: Type): Value {
   if (value.kind === 'null') return nullValue(fillDynamic(value.type, withoutOptional(type)));
   if (value.kind === 'unknown') return convertUnknown(value, fillDynamic(value.type, withoutOptional(type)));
@@ -124,7 +129,8 @@ function toCollection(value: Value, type: CollectionType): Value {
       items.map((item, i) => [keys[i]!, item]),
       emptyType,
     );
-  return type.kind === 'list' ? listValue(items, emptyType) : setValue(items, emptyType);
+  if (type.kind === 'set') return setValue(items.map(plainIfNull), emptyType);
+  return listValue(value.kind === 'tuple' ? items : items.map(plainIfNull), emptyType);
 }
 
 /** Throws unless the items can share a collection. */
@@ -143,7 +149,7 @@ function toObject(value: MappingValue, type: ObjectType): Value {
     if (!given && !type.optional?.has(name)) throw new ValueError(`attribute ${quote(name)} is required`);
     const problem = given && value.kind === 'map' && mismatch(given.type, wanted);
     if (problem) throw new ValueError(problem, [name]);
-    entries.set(name, given ? convertChild(given, wanted, name) : nullValue(plain.attributes.get(name)!));
+    entries.set(name, given ? plainIfNull(convertChild(given, wanted, name)) : nullValue(plain.attributes.get(name)!));
   }
   return typedObject(plain, entries);
 }

@@ -36,9 +36,3 @@ export function lengthRange(value: Value): [number, number] {
 export function lengthRefinement(least: number, most: number): Refinement {
   return { ...(least > 0 && { minLength: least }), ...(most < Infinity && { maxLength: most }) };
 }
-
-/** What is certain of a string that begins with `text`: what follows may combine with its last character. */
-export function safePrefix(text: string): string {
-  if (/[-_:;/\\,.(){}[\]|?!~ \t@#$%^&*+"']$/.test(text)) return text;
-  return text.replace(/\P{M}?\p{M}*$/u, '');
-}

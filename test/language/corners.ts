@@ -7,6 +7,15 @@ export const CORNERS = String.raw`
 chunklist([for v in toset([0, 0 * -1]) : v * 7], 1)
 coalesce({ a = sensitive(local.any), b = [] }, zipmap([local.string], tolist(["a"])))
 toset([sensitive(tostring(null)), "a"])
+setunion([sensitive(tostring(null)), ""], ["c"])
+tolist([{ a = 3 }, { a = sensitive(null) }])
+tolist([3, sensitive(null)])
+true ? tolist([1, sensitive(tonumber(null))]) : tolist(["a"])
+true ? "a" : "${'$'}{sensitive(tostring(null))}x"
+"a👍🏽${'$'}{local.string}"
+"a🇩🇪${'$'}{local.string}"
+flatten([sensitive(local.any), 1])
+coalesce("a", local.map[sensitive("key")])
 join("", toset([2, local.number]))
 formatdate("YY'a''", "2024-02-29T23:59:59Z")
 cidrhost("fd00:0:0:1::/64", 1e21)

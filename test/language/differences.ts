@@ -9,6 +9,7 @@ import {
   equals,
   mapChildren,
   numberValue,
+  objectValue,
   parseNumber,
   STRING,
   setOf,
@@ -92,12 +93,16 @@ const DIFFERENCES: Record<string, (row: Row, dir: string) => boolean> = {
     return { ...set, items: set.items.flatMap((item) => (item.value === 0 ? [item, item] : [item])) };
   }),
 
-  'a set with a sensitive null is sensitive, where the peers lose that mark': (row, dir) =>
-    ['toset', 'setunion', 'setintersection', 'setsubtract'].some((name) =>
-      withFault(name, (args, call) =>
-        call(args.map((items) => mapChildren(items, (item) => (item.kind === 'null' ? unmark(item) : item)))),
-      )(row, dir),
-    ),
+  'flatten waits for a sensitive unknown that may be a list, which the peers take for one element': withFault(
+    'flatten',
+    ([list], call) => {
+      const isHidden = (item) => item.kind === 'unknown' && item.type.kind === 'dynamic' && item.marks;
+      // No generated object has this attribute.
+      const wrap = (item) => (isHidden(item) ? objectValue([['wrapped', item]]) : mapChildren(item, wrap));
+      const unwrap = (item) => item.entries?.get('wrapped') ?? mapChildren(item, unwrap);
+      return unwrap(call([mapChildren(list, wrap)]));
+    },
+  ),
 
   'a set that holds an unknown converts to a list of strings, which the peers fail at unless it has strings': (
     row,
@@ -203,6 +208,13 @@ const DIFFERENCES: Record<string, (row: Row, dir: string) => boolean> = {
       (answer) =>
         marksIn(row.ordo) > marksIn(answer) &&
         row.ordo.replace(MARKED_UNKNOWN, '$1') === answer.replace(MARKED_UNKNOWN, '$1'),
+    ),
+
+  'such an unknown makes the result of coalesce sensitive': (row, dir) =>
+    row.text.includes('[sensitive(') &&
+    withFault('coalesce', (args, call) => call(args.map((arg) => (arg.kind === 'unknown' ? unmark(arg) : arg))))(
+      row,
+      dir,
     ),
 
   'the known start of an unknown string goes on past a line break': (row) =>

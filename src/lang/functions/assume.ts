@@ -10,7 +10,6 @@ import {
   type Refinement,
   refinedValue,
   STRING,
-  safePrefix,
   setOf,
   type Type,
   unmarkDeep,
@@ -18,6 +17,7 @@ import {
 } from '../../value/index.js';
 import { convertArgument, defineFunction, FunctionError, type LangFunction, type Parameter } from '../function.js';
 import { ANYTHING, type Functions, integerAt, numberParameter, parameter, textOf, UNDECIDED } from './define.js';
+import { safePrefix } from './unicode.js';
 
 function upheld(holds: boolean): void {
   if (!holds) throw new FunctionError('assumption was not upheld', 0);

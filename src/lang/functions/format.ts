@@ -13,7 +13,6 @@ import {
   quote,
   SizeTally,
   STRING,
-  safePrefix,
   stringValue,
   toBigInt,
   unknownValue,
@@ -31,7 +30,7 @@ import {
   textOf,
   UNDECIDED,
 } from './define.js';
-import { countGraphemes, graphemes } from './unicode.js';
+import { countGraphemes, graphemes, safePrefix } from './unicode.js';
 
 interface Verb {
   readonly flags: string;

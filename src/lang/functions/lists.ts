@@ -122,8 +122,8 @@ function flatten([list]: readonly Value[]): Value {
   let marks = 0;
   let known = true;
   const visit = (value: Value): void => {
-    if (value.kind === 'unknown' && value.type.kind === 'dynamic') known = false;
-    if (value.kind === 'null' || !isSequence(value.type)) return void items.push(value);
+    const mayBeSequence = isSequence(value.type) || value.type.kind === 'dynamic';
+    if (value.kind === 'null' || !mayBeSequence) return void items.push(value);
     marks |= value.marks;
     known &&= hasKnownLength(value);
     for (const item of childrenOf(value)) visit(item);

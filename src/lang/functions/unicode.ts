@@ -84,3 +84,9 @@ export function trimWhere(text: string, unwanted: (character: string) => boolean
 export function trimSpace(text: string): string {
   return trimWhere(text, (c) => /\p{White_Space}/u.test(c));
 }
+
+/** What is certain of a string that begins with `text`: what follows may combine with its last character. */
+export function safePrefix(text: string): string {
+  if (/[-_:;/\\,.(){}[\]|?!~ \t@#$%^&*+"']$/.test(text)) return text;
+  return graphemes(text).slice(0, -1).join('');
+}
