@@ -84,7 +84,7 @@ function operate(operator: Operator, left: Operand, right: Operand, range: Range
   const failed = left.problems.length + right.problems.length > 0;
   if (operator === '==' || operator === '!=') {
     const answer = compare(run.keep(left), run.keep(right));
-    if (failed) return unknownValue(BOOL);
+    if (failed) return withMarks(unknownValue(BOOL), left.value.marks | right.value.marks);
     return operator === '!=' && answer.kind === 'bool' ? withMarks(boolValue(!answer.value), answer.marks) : answer;
   }
   const logical = operator === '&&' || operator === '||';
@@ -94,10 +94,13 @@ function operate(operator: Operator, left: Operand, right: Operand, range: Range
   if (decided) return withMarks(run.keep(decided), a.marks | b.marks);
   run.keep(left);
   run.keep(right);
-  if (!a || !b || failed || reportNull(a, operator, left.range, run) || reportNull(b, operator, right.range, run)) {
-    return withMarks(unknownValue(operator in ARITHMETIC ? NUMBER : BOOL), left.value.marks | right.value.marks);
-  }
-  return withMarks(calculate(operator, a, b, range, run), a.marks | b.marks);
+  // The marks of a failure count in the arm of a conditional that is not taken. The peers keep them only if an operand failed.
+  const nothing = (marks = 0): Value => withMarks(unknownValue(operator in ARITHMETIC ? NUMBER : BOOL), marks);
+  if (!a || !b) return nothing();
+  if (failed) return nothing(a.marks | b.marks);
+  if (reportNull(a, operator, left.range, run) || reportNull(b, operator, right.range, run)) return nothing();
+  const result = calculate(operator, a, b, range, run);
+  return result ? withMarks(result, a.marks | b.marks) : nothing();
 }
 
 /**
@@ -114,7 +117,14 @@ function shortCircuit(decisive: boolean, left: Attempt, right: Attempt): Attempt
   return b === undefined ? { value: SOME_BOOL, problems: right.problems } : undefined;
 }
 
-function calculate(operator: Exclude<Operator, '==' | '!='>, a: Value, b: Value, range: Range, run: Evaluation): Value {
+/** Undefined if it has reported that there is no result. */
+function calculate(
+  operator: Exclude<Operator, '==' | '!='>,
+  a: Value,
+  b: Value,
+  range: Range,
+  run: Evaluation,
+): Value | undefined {
   switch (operator) {
     case '&&':
     case '||':
@@ -135,7 +145,7 @@ function calculate(operator: Exclude<Operator, '==' | '!='>, a: Value, b: Value,
   } catch (caught) {
     if (!(caught instanceof ValueError)) throw caught;
     run.report('Operation failed', `This has no result: ${caught.message}.`, range);
-    return unknownValue(NUMBER);
+    return undefined;
   }
 }
 

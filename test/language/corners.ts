@@ -15,6 +15,11 @@ true ? "a" : "${'$'}{sensitive(tostring(null))}x"
 "a👍🏽${'$'}{local.string}"
 "a🇩🇪${'$'}{local.string}"
 flatten([sensitive(local.any), 1])
+true ? false : (parseint("-3", 1) == sensitive("b"))
+true ? 1 : parseint("-3", 1) + sensitive(1)
+true ? 1 : tonumber(null) + sensitive(1)
+true ? 1 : sensitive(0) / 0
+yamldecode("a: x\u2028 z")
 coalesce("a", local.map[sensitive("key")])
 join("", toset([2, local.number]))
 formatdate("YY'a''", "2024-02-29T23:59:59Z")

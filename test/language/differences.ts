@@ -188,6 +188,15 @@ const DIFFERENCES: Record<string, (row: Row, dir: string) => boolean> = {
     (args, call) => (/<<: *\[/.test(args[0]?.value) ? refuse() : call(args)),
   ),
 
+  'yamldecode refuses a character that may be text or a line break, which the peers take for a break': (row, dir) => {
+    let hasOne = false;
+    withFault('yamldecode', (args, call) => {
+      hasOne ||= /[\x85\u2028\u2029]/.test(args[0]?.value);
+      return call(args);
+    })(row, dir);
+    return hasOne && row.ordo === ERROR;
+  },
+
   "a comparison with null ignores a sensitive part, as in releases that are newer than the lab's": withFaultyComparison(
     (written, sides) =>
       sides.some((side) => side.startsWith('null')) && sides.some(isSensitiveInPart)

@@ -114,6 +114,13 @@ test('runaway sizes are refused', () => {
   }
 });
 
+test('yamldecode refuses a character that versions of YAML read differently, and names its line', () => {
+  const decode = (text) => toNative(run('yamldecode(text)', { text: fromNative(text) }));
+  assert.deepEqual(decode('a: "x\u2028z" # \u2028\nb: "x \\u2028"'), { a: 'x\u2028z', b: 'x \u2028' });
+  assert.throws(() => decode('a: |\n  x\u2028  z\n'), /on line 2, U\+2028/);
+  assert.throws(() => decode('a: "x\u0085z"'), /on line 1, U\+0085/);
+});
+
 test('functions that vary are unknown while planning', () => {
   const text = '[uuid(), timestamp(), bcrypt("x", 4), core::plantimestamp()]';
   const planTimestamp = '2024-01-01T00:00:00Z';

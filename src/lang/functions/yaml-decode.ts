@@ -64,6 +64,19 @@ function scalarText({ source = '', type, range }: Scalar, file: string): string 
   return unfinished ? source.replace(/\n$/, '') : source;
 }
 
+/** Line breaks to the peers, who drop the spaces around them, but text to the library. Between other characters both keep the last two. */
+const DISPUTED_BREAK = /\x85|(?<!\S)[\u2028\u2029]|[\u2028\u2029](?!\S)/;
+
+function checkBreaks({ range }: Scalar, file: string): void {
+  const found = DISPUTED_BREAK.exec(file.slice(range![0], range![1]));
+  if (!found) return;
+  const line = file.slice(0, range![0] + found.index).split('\n').length;
+  const code = found[0].charCodeAt(0).toString(16).padStart(4, '0');
+  invalidYaml(
+    `on line ${line}, U+${code} may be text or a line break. Remove it, or write "\\u${code}" in double quotes`,
+  );
+}
+
 function readScalar(node: Scalar, text: string): Value {
   const tag = node.tag?.replace(CORE, '');
   if (tag !== undefined && !/^(str|bool|int|float|null|timestamp|binary)$/.test(tag))
@@ -93,6 +106,7 @@ class Decoder {
     if (!yaml.isScalar(node) && node.tag && node.tag !== CORE + (yaml.isMap(node) ? 'map' : 'seq')) {
       invalidYaml(`the tag ${quote(node.tag)} is not supported`);
     }
+    if (yaml.isScalar(node)) checkBreaks(node, this.text);
     let value: Value;
     if (yaml.isScalar(node)) value = readScalar(node, scalarText(node, this.text));
     else value = yaml.isMap(node) ? this.mapping(node) : tupleValue(node.items.map((item) => this.read(item)));
