@@ -54,8 +54,9 @@ async function storeOutputs(session: ApplySession): Promise<Diagnostic[]> {
     if (!value?.known) continue;
     try {
       const stored = unmarkDeep(await outputAsPlanned(session, change, value));
+      const { sensitive, deprecated } = output!;
       if (stored.kind === 'null') recorder.state.outputs.delete(name);
-      else errors.push(...room.storeOutput(name, { value: stored, sensitive: output!.sensitive }));
+      else errors.push(...room.storeOutput(name, { value: stored, sensitive, ...(deprecated && { deprecated }) }));
     } catch (caught) {
       errors.push(...diagnosticsOf(caught));
     }

@@ -21,7 +21,8 @@ function planOutput({ root, request, selection, deferrals }: Pass, name: string)
     after.known &&
     typesEqual(before.type, after.type) &&
     sameValue(before, after) &&
-    beforeSensitive === output.sensitive;
+    beforeSensitive === output.sensitive &&
+    stored?.deprecated === output.deprecated;
   const action = bothNull || same ? 'no-op' : stored ? 'update' : 'create';
   const sensitive = beforeSensitive || output.sensitive;
   return [{ name, action, before, after, beforeSensitive: sensitive, afterSensitive: sensitive }];

@@ -63,7 +63,12 @@ export function sameInstance(a: StoredInstance, b: StoredInstance): boolean {
 }
 
 function sameOutput(a: StoredOutput, b: StoredOutput): boolean {
-  return a.sensitive === b.sensitive && typesEqual(a.value.type, b.value.type) && sameValue(a.value, b.value);
+  return (
+    a.sensitive === b.sensitive &&
+    a.deprecated === b.deprecated &&
+    typesEqual(a.value.type, b.value.type) &&
+    sameValue(a.value, b.value)
+  );
 }
 
 /** Whether two states say the same, whatever their lineage, serial and layout. */

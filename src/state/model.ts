@@ -43,6 +43,8 @@ export interface StoredOutput {
   /** Unmarked and wholly known. */
   readonly value: Value;
   readonly sensitive: boolean;
+  /** The message of the block's `deprecated`, which OpenTofu shows to those who read this state. Never empty. */
+  readonly deprecated?: string;
 }
 
 export type CheckStatus = 'pass' | 'fail' | 'error' | 'unknown';

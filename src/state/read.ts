@@ -16,8 +16,10 @@ function readOutput(fields: Fields, name: string): StoredOutput {
   const type = fields.json('type') ?? fields.fail(`the output "${name}" has no "type"`);
   const json = fields.json('value') ?? 'null';
   const sensitive = fields.flag('sensitive');
+  const deprecated = fields.string('deprecated');
   try {
-    return { value: valueFromJson(parseJson(json), typeFromJson(parseJson(type))), sensitive };
+    const value = valueFromJson(parseJson(json), typeFromJson(parseJson(type)));
+    return deprecated ? { value, sensitive, deprecated } : { value, sensitive };
   } catch (caught) {
     const reason = caught instanceof ValueError ? 'its value does not fit its "type"' : messageOf(caught);
     return fields.fail(`the output "${name}" cannot be read: ${reason}`);

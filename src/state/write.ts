@@ -142,11 +142,12 @@ function resourcesText(state: State): string {
   return enclosed('[]', texts, 1);
 }
 
-function outputText({ value, sensitive }: StoredOutput, unknown?: UnknownFields): string {
+function outputText({ value, sensitive, deprecated }: StoredOutput, unknown?: UnknownFields): string {
   const members = [
     member('value', indented(stringifyJson(valueToJson(value)), 3)),
     member('type', indented(stringifyJson(typeToJson(value.type)), 3)),
     member('sensitive', sensitive && 'true'),
+    member('deprecated', deprecated && quoted(deprecated)),
     ...unknownMembers(unknown, 2),
   ];
   return enclosed('{}', members, 2);

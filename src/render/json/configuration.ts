@@ -130,8 +130,9 @@ function moduleJson(job: Job, config: Config): Jsonable {
   const sorted = sortedByName(resources).map(([, resource]) => resource);
   const inModeOrder = ['managed', 'data', 'ephemeral'].flatMap((mode) => sorted.filter((each) => each.mode === mode));
   return {
-    outputs: byName(outputs, ({ sensitive, expr, dependsOn, description }) => ({
+    outputs: byName(outputs, ({ sensitive, deprecated, expr, dependsOn, description }) => ({
       sensitive: sensitive || undefined,
+      deprecated,
       expression: expressionJson(config, expr),
       depends_on: unlessEmpty(dependsOn.map((variable) => formatVariable(variable))),
       description,

@@ -68,10 +68,11 @@ export function moduleTreeJson(objects: readonly Described[]): Jsonable {
 /** An unknown output has neither type nor value; with `hideSensitive`, a sensitive one has no value. */
 export function outputsJson(outputs: Iterable<[string, StoredOutput]>, hideSensitive = false): Map<string, Jsonable> {
   return new Map(
-    sortedByName(outputs).map(([name, { value, sensitive }]) => [
+    sortedByName(outputs).map(([name, { value, sensitive, deprecated }]) => [
       name,
       {
         sensitive,
+        deprecated,
         type: value.known ? typeToJson(value.type) : undefined,
         value: value.known && !(sensitive && hideSensitive) ? knownPart(value) : undefined,
       },
