@@ -14,9 +14,11 @@ export type ConfigLoader = (module?: RemoteCall) => Config;
 export function providersFor(file: TestFile, run: RunBlock): ReadonlyMap<string, TestProvider> {
   if (run.providers.size === 0) return file.providers;
   return new Map(
-    [...run.providers].map(([key, passed]) => {
+    [...run.providers].flatMap(([key, passed]) => {
       const [name, alias] = key.split('.');
-      return [key, { ...file.providers.get(providerKey(passed))!, name: name!, alias }];
+      // Missing only in a file that was read for installing.
+      const block = file.providers.get(providerKey(passed));
+      return block ? [[key, { ...block, name: name!, alias }] as const] : [];
     }),
   );
 }

@@ -17,7 +17,7 @@ import {
   stringArgument,
   traversal,
 } from '../config/index.js';
-import { fail } from '../diag/index.js';
+import { collecting, type Diagnostic, fail, type Range } from '../diag/index.js';
 import {
   type Block,
   type Body,
@@ -40,6 +40,9 @@ import { decodeRuleExpectations, isRuleTestFile, RULE_TEST_BLOCKS } from './deco
 import type { Assignments, Expectation, RunBlock, TestFile } from './model.js';
 
 const NAMED = ['name'];
+
+/** Notes the mistake and gives undefined. For the parts that do not say which modules and providers to install. */
+type Attempt = <T>(decode: () => T) => T | undefined;
 
 function listed<T>(body: Content | undefined, name: string, read: (expr: Expr) => T): T[] {
   const expr = body?.arguments.get(name)?.expr;
@@ -114,7 +117,21 @@ function decodeModule(block: Block, file: string, run: string): RemoteCall {
   };
 }
 
-function decodeRun(block: Block, file: string, providers: TestFile['providers']): RunBlock {
+function checkPassed(passed: ReturnType<typeof passedProviders>, providers: TestFile['providers'], expr?: Expr): void {
+  const picked = [...passed.values()].find(({ key }) => key)?.key;
+  if (picked)
+    fail('Invalid providers argument', 'A run gets all instances of a provider block. Remove the key.', picked.range);
+  const missing = [...passed.values()].map(providerKey).find((key) => !providers.has(key));
+  if (missing) {
+    fail(
+      `Missing provider definition for ${missing}`,
+      'This file has no such provider or mock_provider block.',
+      expr?.range,
+    );
+  }
+}
+
+function decodeRun(block: Block, file: string, providers: TestFile['providers'], attempt: Attempt): RunBlock {
   checkLabels(block);
   const name = block.labels[0]!;
   const body = content(block.body, {
@@ -129,38 +146,28 @@ function decodeRun(block: Block, file: string, providers: TestFile['providers'])
       ...RULE_TEST_BLOCKS,
     },
   });
-  refuseKeeping(body);
-  boolArgument(body, 'parallel');
+  attempt(() => refuseKeeping(body));
+  attempt(() => boolArgument(body, 'parallel'));
   const moduleBlock = singleBlock(body, 'module');
   const module = moduleBlock && decodeModule(moduleBlock, file, name);
   const passing = body.arguments.get('providers')?.expr;
-  const passed = passedProviders(passing);
-  const picked = [...passed.values()].find(({ key }) => key)?.key;
-  if (picked)
-    fail('Invalid providers argument', 'A run gets all instances of a provider block. Remove the key.', picked.range);
-  const missing = [...passed.values()].map(providerKey).find((key) => !providers.has(key));
-  if (missing) {
-    fail(
-      `Missing provider definition for ${missing}`,
-      'This file has no such provider or mock_provider block.',
-      passing?.range,
-    );
-  }
-  const ofRules = decodeRuleExpectations(body, file);
-  const command = choice(body, 'command', ['apply', 'plan']) ?? 'apply';
+  const passed = attempt(() => passedProviders(passing)) ?? passedProviders(undefined);
+  attempt(() => checkPassed(passed, providers, passing));
+  const ofRules = attempt(() => decodeRuleExpectations(body, file)) ?? { orders: [], steps: [], refusals: [] };
+  const command = attempt(() => choice(body, 'command', ['apply', 'plan'] as const)) ?? 'apply';
   return {
     name,
     // If the rule fails to refuse, what it was to prevent must not happen.
     command: ofRules.refusals.length > 0 ? 'plan' : command,
     ofRules,
-    options: decodeOptions(singleBlock(body, 'plan_options')),
-    variables: assignments(body),
+    options: attempt(() => decodeOptions(singleBlock(body, 'plan_options'))) ?? decodeOptions(undefined),
+    variables: attempt(() => assignments(body)) ?? new Map(),
     module,
     providers: passed,
-    stateKey: stringArgument(body, 'state_key') || (module?.source ?? ''),
-    assertions: decodeAssertions(body),
-    expected: listed(body, 'expect_failures', decodeExpectation),
-    overrides: decodeOverrides(body.blocks),
+    stateKey: attempt(() => stringArgument(body, 'state_key')) || (module?.source ?? ''),
+    assertions: attempt(() => decodeAssertions(body)) ?? [],
+    expected: attempt(() => listed(body, 'expect_failures', decodeExpectation)) ?? [],
+    overrides: attempt(() => decodeOverrides(body.blocks)) ?? [],
     range: block.range,
   };
 }
@@ -173,7 +180,14 @@ function checkSettings(block: Block | undefined): void {
   boolArgument(body, 'parallel');
 }
 
-export function decodeTestFile(name: string, source: Body, readMocks: MockReader): TestFile {
+/**
+ * Throws if it cannot tell which modules and providers the file needs. Other errors go to `mistakes`, and the file is
+ * then good only for installing those.
+ */
+export function decodeTestFile(name: string, source: Body, readMocks: MockReader, mistakes: Diagnostic[]): TestFile {
+  const attempt: Attempt = (decode) => collecting(mistakes, decode);
+  const named = <T extends { readonly range: Range }>(what: string, items: T[], nameOf: (item: T) => string) =>
+    attempt(() => byName(what, items, nameOf)) ?? new Map(items.map((item) => [nameOf(item), item]));
   const body = content(source, {
     arguments: [],
     blocks: {
@@ -186,20 +200,19 @@ export function decodeTestFile(name: string, source: Body, readMocks: MockReader
       ...OVERRIDE_BLOCKS,
     },
   });
-  checkSettings(singleBlock(body, 'test'));
-  const mocks = blocksOf(body, 'mock_provider').map((block) => decodeMockProvider(block, readMocks));
-  const providers = byName(
-    'provider block',
-    [...blocksOf(body, 'provider').map(decodeProvider), ...mocks],
-    providerKey,
+  attempt(() => checkSettings(singleBlock(body, 'test')));
+  const mocks = blocksOf(body, 'mock_provider').map(
+    (block) => attempt(() => decodeMockProvider(block, readMocks)) ?? decodeProvider(block),
   );
-  const runs = blocksOf(body, 'run').map((block) => decodeRun(block, name, providers));
+  const providers = named('provider block', [...blocksOf(body, 'provider').map(decodeProvider), ...mocks], providerKey);
+  const runs = blocksOf(body, 'run').map((block) => decodeRun(block, name, providers, attempt));
+  const declarations = attempt(() => blocksOf(body, 'variable').map(decodeVariable)) ?? [];
   return {
     name,
-    declarations: byName('variable', blocksOf(body, 'variable').map(decodeVariable), (each) => each.name),
-    variables: assignments(body),
+    declarations: named('variable', declarations, (each) => each.name),
+    variables: attempt(() => assignments(body)) ?? new Map(),
     providers,
-    overrides: decodeOverrides(body.blocks),
-    runs: [...byName('run block', runs, (run) => run.name).values()],
+    overrides: attempt(() => decodeOverrides(body.blocks)) ?? [],
+    runs: [...named('run block', runs, (run) => run.name).values()],
   };
 }

@@ -23,6 +23,7 @@ export interface TestFiles {
 
 const PEER_TEST_FILE = /\.(tf|tofu)test\.(hcl|json)$/;
 const TEST_FILE = new RegExp(`${PEER_TEST_FILE.source}|\\.ordotest\\.hcl$`);
+const READ_BY_BOTH = /\.tftest\.(hcl|json)$/;
 const MOCK_FILE = /\.tfmock\.(hcl|json)$/;
 
 function tidyPath(path: string): string {
@@ -46,7 +47,24 @@ function testNames(dir: string, folders: readonly string[]): string[] {
   return [...names].filter((name) => twin(name) === name || !names.has(twin(name))).sort();
 }
 
-export function loadTestFiles(dir: string, { testDirectory, filter = [] }: TestSelection): TestFiles {
+function tolerated(mistake: Diagnostic): Diagnostic {
+  const detail = [mistake.detail, '"ordo validate" and "ordo test" fail until this is corrected.'];
+  return { ...mistake, severity: 'warning', detail: detail.filter(Boolean).join('\n\n') };
+}
+
+export function loadTestFiles(dir: string, selection: TestSelection): TestFiles {
+  return load(dir, selection, false);
+}
+
+/**
+ * For a command that only installs what the tests need, and without which nothing can be planned. The mistakes that the
+ * `init` of either peer passes over are among the warnings. The files cannot be run.
+ */
+export function loadTestNeeds(dir: string, selection: TestSelection): TestFiles {
+  return load(dir, selection, true);
+}
+
+function load(dir: string, { testDirectory, filter = [] }: TestSelection, lenient: boolean): TestFiles {
   const folder = tidyPath(testDirectory ?? 'tests');
   if (win32.isAbsolute(folder) || /^\.\.(\/|$)/.test(folder)) {
     fail('Invalid testing directory', 'The test folder must be a relative path within the project.');
@@ -63,9 +81,14 @@ export function loadTestFiles(dir: string, { testDirectory, filter = [] }: TestS
   }
   const readMocks = (source: string): Body[] =>
     matching(dir, tidyPath(source), MOCK_FILE).map((name) => readBody(dir, name));
-  const files = all
-    .filter((name) => wanted.length === 0 || wanted.includes(name))
-    .flatMap((name) => collecting(diagnostics, () => decodeTestFile(name, readBody(dir, name), readMocks)) ?? []);
+  const read = (name: string): TestFile | undefined => {
+    const mistakes: Diagnostic[] = [];
+    const unreadable = READ_BY_BOTH.test(name) ? diagnostics : mistakes;
+    const file = collecting(unreadable, () => decodeTestFile(name, readBody(dir, name), readMocks, mistakes));
+    diagnostics.push(...(lenient ? mistakes.map(tolerated) : mistakes));
+    return file;
+  };
+  const files = all.filter((name) => wanted.length === 0 || wanted.includes(name)).flatMap((name) => read(name) ?? []);
   throwIfErrors(diagnostics);
   return { files, folder: present ? folder : undefined, warnings: diagnostics };
 }

@@ -1,16 +1,19 @@
+import { providerId } from '../../addr/index.js';
 import { initBackend } from '../../backend/index.js';
 import type { Config } from '../../config/index.js';
-import { fail } from '../../diag/index.js';
+import { DiagnosticError, fail } from '../../diag/index.js';
 import {
   copyModule,
   type InstallSession,
   installModules,
   installPacks,
   installProviders,
+  type Needs,
   openSession,
   type ProviderOptions,
 } from '../../install/fetching.js';
-import { configsUnderTest, loadTestFiles, type TestFile } from '../../testing/index.js';
+import { readLockFile } from '../../install/index.js';
+import { configsUnderTest, loadTestNeeds, type TestFile } from '../../testing/index.js';
 import type { LockOptions } from '../wiring/backend.js';
 import type { Context } from '../wiring/context.js';
 import { encrypting } from '../wiring/encryption.js';
@@ -69,7 +72,7 @@ async function confirmed({ confirm }: InitOptions, question: string): Promise<bo
 }
 
 function testFiles(context: Context, { testDirectory }: GetOptions): readonly TestFile[] {
-  const { files, warnings } = loadTestFiles(context.dir, { testDirectory });
+  const { files, warnings } = loadTestNeeds(context.dir, { testDirectory });
   for (const diagnostic of warnings) context.emit({ type: 'warning', diagnostic });
   return files;
 }
@@ -100,6 +103,27 @@ async function fetchPacks(
   if (wanted.length > 0)
     context.emit({ type: 'notice', message: `${options.upgrade ? 'Upgrading' : 'Initializing'} packs...` });
   await installPacks(session, wanted, options);
+}
+
+/**
+ * `all` adds to `used` the providers that only a test file's block names. OpenTofu installs those and Terraform does
+ * not, so failing to is only a warning. That is not so for one that is locked: its checksums would be dropped.
+ */
+async function fetchProviders(session: InstallSession, all: Needs, used: Needs, options: InitOptions): Promise<void> {
+  try {
+    await installProviders(session, all, options);
+  } catch (caught) {
+    if (!(caught instanceof DiagnosticError) || options.signal?.aborted) throw caught;
+    const sources = [...used.configured, ...readLockFile(session.dir).entries].map(({ source }) => source);
+    const needed = new Set([...used.builtIn, ...[...sources, ...used.stored].map(providerId)]);
+    const configured = all.configured.filter(({ source }) => needed.has(providerId(source)));
+    if (configured.length === all.configured.length) throw caught;
+    await installProviders(session, { ...all, configured }, options);
+    for (const problem of caught.diagnostics) {
+      const detail = `${problem.detail}\n\nThe providers that only test files name were left out.`;
+      session.emit({ type: 'warning', diagnostic: { ...problem, severity: 'warning', detail } });
+    }
+  }
 }
 
 export async function init(context: Context, options: InitOptions = {}): Promise<InitResult> {
@@ -135,7 +159,8 @@ export async function init(context: Context, options: InitOptions = {}): Promise
 
   notice('Initializing provider plugins...');
   const stored = await storedProviders(context, { source }, options.backend === false);
-  await installProviders(session, needsOf(context, configs, stored), options);
+  const used = needsOf(context, [config, ...configs.slice(1)], stored);
+  await fetchProviders(session, needsOf(context, configs, stored), used, options);
   return { empty: false };
 }
 
