@@ -78,7 +78,7 @@ export function createdBeforeDestroy(root: Config, wanted: (id: string) => boole
   return new Set([...withNeeds(declaring)].filter((item) => item.resource).map((item) => item.id));
 }
 
-function itemId({ address }: Config, reference: Exclude<Reference, { kind: 'symbol' | 'invalid' }>): string {
+function itemId({ address }: Config, reference: Exclude<Reference, { kind: 'symbol' | 'invalid' | 'own' }>): string {
   switch (reference.kind) {
     case 'resource':
       return within(address, formatName(reference.resource));
@@ -98,7 +98,7 @@ export function awaitedResources(root: Config, { resource, config }: Item): read
   const behind = (where: Config, dependsOn: readonly Variable[]): string[] =>
     dependsOn.flatMap((variable) => {
       const reference = resolveReference(where, variable);
-      if (reference.kind === 'symbol' || reference.kind === 'invalid') return [];
+      if (reference.kind === 'symbol' || reference.kind === 'invalid' || reference.kind === 'own') return [];
       const id = itemId(where, reference);
       return reference.kind === 'resource' ? [id] : dependenciesOf(root, id);
     });
@@ -115,7 +115,7 @@ export function deferringResources(root: Config, item: Item): readonly string[] 
   if (resource.preconditions.length + resource.postconditions.length > 0) return resourcesBehind(item);
   const named = (where: Config, variable: Variable, throughValues: boolean): readonly string[] => {
     const reference = resolveReference(where, variable);
-    if (reference.kind === 'symbol' || reference.kind === 'invalid') return NONE;
+    if (reference.kind === 'symbol' || reference.kind === 'invalid' || reference.kind === 'own') return NONE;
     const id = itemId(where, reference);
     if (reference.kind === 'resource') return [id];
     return throughValues ? dependenciesOf(root, id) : NONE;

@@ -31,8 +31,10 @@ export interface Item {
     | 'action';
   readonly resource?: Resource;
   readonly needs: Need[];
-  /** What a resource's provisioners read of that resource itself. */
-  readonly siblings?: Need[];
+  /** What a resource's provisioners read of that resource itself, and what its `depends_on` names of it. */
+  siblings?: Need[];
+  /** What a resource's arguments read of that resource itself. */
+  selfReferences?: Need[];
   /** The actions that a resource may trigger. They are not among its needs, since an action may need the resource. */
   actions?: Item[];
   range?: Range;
@@ -111,7 +113,8 @@ class Builder {
         return { item: this.item(config, 'variable', `var.${reference.variable.name}`) };
       case 'local':
         return { item: this.item(config, 'local', `local.${reference.local.name}`) };
-      case 'resource': {
+      case 'resource':
+      case 'own': {
         const { resource, key, used } = reference;
         return {
           item: this.resource(config, resource),
@@ -139,6 +142,11 @@ class Builder {
         const need = this.needOf(config, variable);
         if (need?.item === item && maySelfRefer) {
           item.siblings?.push({ ...need, variable });
+          return;
+        }
+        if (need && resolveReference(config, variable).kind === 'own') {
+          const list = item.resource!.dependsOn.includes(variable) ? 'siblings' : 'selfReferences';
+          item[list] = [...(item[list] ?? []), { ...need, variable }];
           return;
         }
         if (need?.item === item) fail('Self-referential block', `${item.id} may not refer to itself.`, variable.range);
@@ -191,6 +199,8 @@ class Builder {
       for (const { resource: name, key, range } of resource.triggers) {
         const trigger = config.module.resources.get(name);
         if (!trigger) fail('Reference to undeclared resource', `There is no resource "${name}" in this module.`, range);
+        // Refused once the block has an instance.
+        if (trigger === resource) continue;
         item.needs.push({
           item: this.resource(config, trigger),
           key: key?.kind === 'literal' ? keyOf(key.value) : undefined,

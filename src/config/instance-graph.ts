@@ -125,7 +125,7 @@ export function referenceGraph(root: Config, instances: Iterable<InstanceAddr>):
     const spelled = item.needs.filter(({ key, readLate, byOwnKey }) => key !== undefined || (readLate && !byOwnKey));
     const node = { needs: [`${name} (block)`], certain: spelled.flatMap((need) => keysOf(need, place)) };
     const paired = [...new Set(item.needs.filter(({ byOwnKey }) => byOwnKey).map((need) => visit(need.item, place)))];
-    // A provisioner may read one instance of its own resource, which then goes first.
+    // A provisioner or a `depends_on` may name one instance of its own resource, which then goes first.
     const siblings = (item.siblings ?? []).map(({ key }) => name + formatKey(key)).filter((each) => own.has(each));
     graph.set(`${name} (block)`, { needs, keepsPlace });
     graph.set(`${name} (all)`, addresses.length > 0 ? { needs: addresses } : node);

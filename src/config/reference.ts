@@ -1,6 +1,7 @@
 import { formatName, type InstanceKey, type Mode } from '../addr/index.js';
+import { getOrCreate } from '../base/collections.js';
 import { type Diagnostic, diagnosticsOf, didYouMean, fail } from '../diag/index.js';
-import { isInDynamicContent, type Step, type Variable } from '../hcl/index.js';
+import { bodyVariables, isInDynamicContent, type Step, type Variable } from '../hcl/index.js';
 import { keyOf } from './arguments.js';
 import { isQueryFile } from './files.js';
 import type { Config, InputVariable, Local, ModuleCall, Output, Resource } from './model.js';
@@ -11,6 +12,8 @@ export type Reference = { readonly used: number } & (
   | { readonly kind: 'local'; readonly local: Local }
   // `key` is set if a literal index picks one instance; that step is not counted in `used`.
   | { readonly kind: 'resource'; readonly resource: Resource; readonly key?: InstanceKey }
+  // The same, in that resource's own arguments or `depends_on`. Nothing waits for it: see eval/self-references.ts.
+  | { readonly kind: 'own'; readonly resource: Resource; readonly key?: InstanceKey }
   | { readonly kind: 'call'; readonly call: ModuleCall }
   | { readonly kind: 'output'; readonly call: ModuleCall; readonly key?: InstanceKey; readonly output: Output }
   // Such as `path.module`, `each.key` or `self`.
@@ -53,6 +56,14 @@ function literalKey(block: Resource | ModuleCall, step: Step | undefined): Insta
   return block.repetition?.kind === (typeof key === 'number' ? 'count' : 'for_each') ? key : undefined;
 }
 
+const namesWithin = new WeakMap<Resource, ReadonlySet<Variable>>();
+
+function isWithin(resource: Resource, variable: Variable): boolean {
+  if (resource.mode === 'list') return false;
+  const names = () => new Set([...bodyVariables(resource.body), ...resource.dependsOn]);
+  return getOrCreate(namesWithin, resource, names).has(variable);
+}
+
 function resourceReference(config: Config, variable: Variable, mode: Mode, prefixed: boolean): Reference {
   const [type, name] = prefixed ? [nameAt(variable, 0), nameAt(variable, 1)] : [variable.name, nameAt(variable, 0)];
   const address = formatName({ mode, type, name });
@@ -74,7 +85,7 @@ function resourceReference(config: Config, variable: Variable, mode: Mode, prefi
       variable.range,
     );
   }
-  return { kind: 'resource', resource, key: literalKey(resource, next), used };
+  return { kind: isWithin(resource, variable) ? 'own' : 'resource', resource, key: literalKey(resource, next), used };
 }
 
 function moduleReference(config: Config, variable: Variable): Reference {

@@ -30,6 +30,7 @@ import { outputValue, variableValue } from './named-values.js';
 import { expandOver, splitPicks, standInsFor, withEachValue } from './picks.js';
 import { ProviderFunctions } from './provider-functions.js';
 import { type StandIns, scopeOf } from './scope.js';
+import { checkSelfReferences } from './self-references.js';
 import { NO_SYMBOLS, type Symbols } from './setting.js';
 import { viewOf, viewOfVariable } from './views.js';
 import { Memo, Work } from './work.js';
@@ -179,6 +180,7 @@ class LazyModule implements ModuleInstance {
           const child = expansion.known ? byKey.get(reference.key) : undefined;
           return child?.output(reference.output);
         });
+      case 'own':
       case 'symbol':
       case 'invalid':
         return undefined;
@@ -278,6 +280,7 @@ class LazyModule implements ModuleInstance {
     if (this.givenOutputs) return { expansion: UNDECIDED, byKey: new Map() };
     await this.after(block.dependsOn);
     const expansion = block.repetition ? await this.expansionOf(block, block.repetition) : SINGLE;
+    if ('mode' in block) checkSelfReferences(this, block, expansion.instances);
     this.evaluation.instanceCount += expansion.instances.size;
     const { budget, instanceCount } = this.evaluation;
     if (budget) budget.admit(instanceCount, block.range);

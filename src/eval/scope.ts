@@ -6,6 +6,7 @@ import type { Variable } from '../hcl/index.js';
 import type { Scope } from '../lang/index.js';
 import { boolValue, EPHEMERAL, stringValue, UNKNOWN, type Value, withMarks } from '../value/index.js';
 import type { ModuleInstance } from './host.js';
+import { ownValue } from './self-references.js';
 import type { Symbols } from './setting.js';
 
 const WHERE_VALID: Readonly<Record<string, string>> = {
@@ -64,6 +65,8 @@ function resolve(module: ModuleInstance, symbols: Symbols, variable: Variable): 
       return { value: values.peek(reference.call)!, used };
     case 'output':
       return { value: outputOf(module, reference, variable), used };
+    case 'own':
+      return { value: ownValue(module, reference, variable), used: variable.steps.length };
     case 'resource': {
       const one = reference.key !== undefined && module.resources.peek(reference.resource)?.byKey.get(reference.key);
       return one ? { value: values.peek(one)!, used: used + 1 } : { value: values.peek(reference.resource)!, used };

@@ -109,6 +109,7 @@ async function viewOfReference(module: ModuleInstance, reference: Reference): Pr
       const view = await viewOf(module.parent, input.expr, module.symbols);
       return passedOn(view, variable.type, (slice) => variableValue(module, variable, slice));
     }
+    case 'own':
     case 'symbol':
       return undefined;
   }

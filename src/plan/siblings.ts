@@ -4,18 +4,21 @@ import { fail } from '../diag/index.js';
 import type { ResourceInstance } from '../eval/index.js';
 
 /**
- * A provisioner that names its own resource makes each instance wait for the instances that it names: all of them,
- * unless the key is a literal. Two that are named would wait for each other.
+ * A provisioner or a `depends_on` that names its own resource makes each instance wait for the instances that it names:
+ * all of them, unless the key is a literal. Two that are named would wait for each other.
  */
 export function checkSiblings({ addr, module, resource }: ResourceInstance): void {
-  if (resource.provisioners.length === 0) return;
+  if (resource.provisioners.length + resource.dependsOn.length === 0) return;
   const { byKey } = module.resources.peek(resource)!;
   const siblings = graphOf(module.root.config).get(formatConfigResource(addr))?.siblings ?? [];
   const keys = new Set(siblings.map(({ key }) => key).filter((key) => key === undefined || byKey.has(key)));
   if ((keys.has(undefined) ? byKey.size : keys.size) < 2) return;
+  const { variable } = siblings[0]!;
   fail(
     `Cycle: the instances of ${formatResource(addr)}`,
-    "Their provisioners read each other, so each would wait for the others. Use self for an instance's own values, and move a provisioner that needs them all to a terraform_data.",
-    siblings[0]!.variable?.range,
+    resource.dependsOn.includes(variable!)
+      ? 'Their depends_on names each other, so each would wait for the others. Remove the block from its own depends_on.'
+      : "Their provisioners read each other, so each would wait for the others. Use self for an instance's own values, and move a provisioner that needs them all to a terraform_data.",
+    variable?.range,
   );
 }

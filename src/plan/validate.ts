@@ -70,7 +70,7 @@ async function validateProvisioner(
 /** Evaluation misses an attribute that does not exist if the resource is repeated, or if try() hides it. */
 function checkReferences(root: ModuleInstance, schemas: ReadonlyMap<Resource, BlockSchema>): void {
   for (const item of graphOf(root.config).values()) {
-    for (const { item: needed, steps: [step] = [], key, variable } of item.needs) {
+    for (const { item: needed, steps: [step] = [], key, variable } of [...item.needs, ...(item.selfReferences ?? [])]) {
       if (variable && isInDynamicContent(variable)) continue;
       const schema = needed.resource && schemas.get(needed.resource);
       if (!schema || (key === undefined && needed.resource!.repetition) || step?.kind !== 'attribute') continue;

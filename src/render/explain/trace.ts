@@ -98,6 +98,7 @@ function followOne(search: Search, site: Site, { variable, route: beyond }: Use)
   };
   switch (reference.kind) {
     case 'invalid':
+    case 'own':
       return [];
     case 'local':
       return through(search, name, reference.local.expr, { config, module, depth }, route);
