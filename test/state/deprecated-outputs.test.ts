@@ -14,6 +14,7 @@ test('the message is stored, shown, changed and removed', async (t) => {
   for (const message of ['old', 'older', undefined]) {
     write(output(message));
     assert.equal((await plan()).outputs[0].action, 'update');
+    assert.match((await ordo('plan', '-no-color')).stdout, /# o keeps its value/);
     await apply();
     assert.equal(state().outputs.o.deprecated, message);
     assert.equal((await plan()).outputs[0].action, 'no-op');

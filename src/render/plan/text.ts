@@ -109,7 +109,13 @@ function outputMember({ name, action, before, after, beforeSensitive, afterSensi
 /** Empty if no output changes. */
 export function renderOutputChanges(plan: Plan, style: Style): string {
   const members = plan.outputs.filter(({ action }) => action !== 'no-op').map(outputMember);
-  return memberRows(members, { style, depth: -1, forces: [] }, 'attribute').slice(1);
+  const changed = members.filter(({ pair }) => editOf(pair) !== 'same');
+  const notes = members
+    .filter(({ pair }) => editOf(pair) === 'same')
+    .map(
+      ({ key }) => `\n    ${style.dim(`# ${key} keeps its value, but its type, "sensitive" or "deprecated" changes`)}`,
+    );
+  return (memberRows(changed, { style, depth: -1, forces: [] }, 'attribute') + notes.join('')).slice(1);
 }
 
 function reviewSection(plan: Plan, style: Style): string[] {
