@@ -50,6 +50,7 @@ const REFUSED = [
   ['count', block(`count = length(${A})`), /may not refer to itself/],
   ['a local', `${block('count = 0', 'input = local.l')}locals { l = ${A}[0].id }`, /Cycle/],
   ['a trigger', block('count = 1', trigger), /its own replacement/],
+  ['depends_on for a missing instance', block('count = 2', `depends_on = [${A}[5]]`), /Cycle: the instances/],
   ['depends_on for all instances', block('count = 2', `depends_on = [${A}]`), /Cycle: the instances/],
   [
     'depends_on between reads',
