@@ -14,6 +14,9 @@ true ? tolist([1, sensitive(tonumber(null))]) : tolist(["a"])
 true ? "a" : "${'$'}{sensitive(tostring(null))}x"
 "a👍🏽${'$'}{local.string}"
 "a🇩🇪${'$'}{local.string}"
+range(8)[1] / range(8)[3]
+range(0, 8)[1] / range(0, 8)[3]
+range(-8)[3] * pow(53564228275769104492.5, 0.5)
 flatten([sensitive(local.any), 1])
 true ? false : (parseint("-3", 1) == sensitive("b"))
 true ? 1 : parseint("-3", 1) + sensitive(1)

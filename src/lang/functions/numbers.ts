@@ -109,8 +109,10 @@ function range(args: readonly Value[]): Value {
   const step = given[2] ?? withPrecision(compareNumbers(end, start) < 0 ? -1 : 1, 64);
   const direction = compareNumbers(step, 0) || 1;
   if (compareNumbers(start, end) === direction) throw new FunctionError('the step leads away from the limit', 1);
+  // A zero always has full precision, which the start that nobody wrote must not pass on.
+  const after = (n: Num): Num => (n === 0 && given.length === 1 ? step : add(n, step));
   const items: Value[] = [];
-  for (let n = start; compareNumbers(end, n) === direction && !numbersEqual(n, end); n = add(n, step)) {
+  for (let n = start; compareNumbers(end, n) === direction && !numbersEqual(n, end); n = after(n)) {
     if (items.length === MAX_RANGE) throw new FunctionError(`a range may have at most ${MAX_RANGE} numbers`);
     items.push(numberValue(n));
   }
