@@ -13,12 +13,12 @@ import {
   type ProviderOptions,
 } from '../../install/fetching.js';
 import { readLockFile } from '../../install/index.js';
-import { configsUnderTest, loadTestNeeds, type TestFile } from '../../testing/index.js';
+import { configsUnderTest, type TestFile } from '../../testing/index.js';
 import type { LockOptions } from '../wiring/backend.js';
 import type { Context } from '../wiring/context.js';
 import { encrypting } from '../wiring/encryption.js';
 import { Inputs } from '../wiring/inputs.js';
-import { needsOf, storedProviders } from '../wiring/needs.js';
+import { needsOf, storedProviders, testFilesFor } from '../wiring/needs.js';
 import { wantedPacks } from '../wiring/shared-packs.js';
 import type { VariableOptions } from '../wiring/variables.js';
 
@@ -71,12 +71,6 @@ async function confirmed({ confirm }: InitOptions, question: string): Promise<bo
   return (await confirm?.(question)) ?? fail('Cannot ask about the state migration', detail);
 }
 
-function testFiles(context: Context, { testDirectory }: GetOptions): readonly TestFile[] {
-  const { files, warnings } = loadTestNeeds(context.dir, { testDirectory });
-  for (const diagnostic of warnings) context.emit({ type: 'warning', diagnostic });
-  return files;
-}
-
 async function fetchModules(
   inputs: Inputs,
   session: InstallSession,
@@ -106,14 +100,20 @@ async function fetchPacks(
 }
 
 /**
- * `all` adds to `used` the providers that only a test file's block names. OpenTofu installs those and Terraform does
+ * `all` adds to the used providers those that only a test file's block names. OpenTofu installs those and Terraform does
  * not, so failing to is only a warning. That is not so for one that is locked: its checksums would be dropped.
  */
-async function fetchProviders(session: InstallSession, all: Needs, used: Needs, options: InitOptions): Promise<void> {
+async function fetchProviders(
+  session: InstallSession,
+  all: Needs,
+  findUsed: () => Needs,
+  options: InitOptions,
+): Promise<void> {
   try {
     await installProviders(session, all, options);
   } catch (caught) {
     if (!(caught instanceof DiagnosticError) || options.signal?.aborted) throw caught;
+    const used = findUsed();
     const sources = [...used.configured, ...readLockFile(session.dir).entries].map(({ source }) => source);
     const needed = new Set([...used.builtIn, ...[...sources, ...used.stored].map(providerId)]);
     const configured = all.configured.filter(({ source }) => needed.has(providerId(source)));
@@ -133,7 +133,7 @@ export async function init(context: Context, options: InitOptions = {}): Promise
   if (options.fromModule) await copyModule(session, options.fromModule);
   const inputs = new Inputs(context, options);
   const module = inputs.root();
-  const tests = testFiles(context, options);
+  const tests = testFilesFor(context, options.testDirectory);
   if (module.files.length + tests.length === 0) return { empty: true };
 
   const source = inputs.rootBackend();
@@ -159,15 +159,15 @@ export async function init(context: Context, options: InitOptions = {}): Promise
 
   notice('Initializing provider plugins...');
   const stored = await storedProviders(context, { source }, options.backend === false);
-  const used = needsOf(context, [config, ...configs.slice(1)], stored);
-  await fetchProviders(session, needsOf(context, configs, stored), used, options);
+  const findUsed = (): Needs => needsOf(context, [config, ...configs.slice(1)], stored);
+  await fetchProviders(session, needsOf(context, configs, stored), findUsed, options);
   return { empty: false };
 }
 
 /** Fetches the modules and the packs alone. */
 export async function getModules(context: Context, options: GetOptions = {}): Promise<void> {
   const inputs = new Inputs(context, options);
-  const [session, tests] = [openSession(context, options.signal), testFiles(context, options)];
+  const [session, tests] = [openSession(context, options.signal), testFilesFor(context, options.testDirectory)];
   const config = await fetchModules(inputs, session, tests, options);
   await fetchPacks(context, session, configsUnderTest(tests, inputs.testConfigs(config)), options);
 }

@@ -2,10 +2,10 @@ import type { ProviderSource } from '../../addr/index.js';
 import { type Config, formatConstraint, requiredProviders } from '../../config/index.js';
 import * as install from '../../install/fetching.js';
 import { readLockFile } from '../../install/index.js';
-import { configsUnderTest, loadTestNeeds } from '../../testing/index.js';
+import { configsUnderTest } from '../../testing/index.js';
 import type { Context } from '../wiring/context.js';
 import { Inputs } from '../wiring/inputs.js';
-import { needsOf, storedProviders } from '../wiring/needs.js';
+import { needsOf, storedProviders, testFilesFor } from '../wiring/needs.js';
 import type { VariableOptions } from '../wiring/variables.js';
 
 export interface ModuleProviders {
@@ -31,9 +31,7 @@ export type MirrorProvidersOptions = install.MirrorProvidersOptions & FetchOptio
 async function loadNeeds(context: Context, options: VariableOptions): Promise<install.Needs> {
   const inputs = new Inputs(context, options);
   const stored = await storedProviders(context, { source: inputs.backend() }, true);
-  const { files, warnings } = loadTestNeeds(context.dir, {});
-  for (const diagnostic of warnings) context.emit({ type: 'warning', diagnostic });
-  return needsOf(context, configsUnderTest(files, inputs.testConfigs()), stored);
+  return needsOf(context, configsUnderTest(testFilesFor(context), inputs.testConfigs()), stored);
 }
 
 export async function providerTree(context: Context, options: VariableOptions = {}): Promise<ProviderTree> {

@@ -5,8 +5,16 @@ import { DiagnosticError } from '../../diag/index.js';
 import type { Needs } from '../../install/fetching.js';
 import { reattachedProviders } from '../../plugin/index.js';
 import { FLY_SOURCES } from '../../providers/fly/sources.js';
+import { loadTestNeeds, type TestFile } from '../../testing/index.js';
 import { type BackendOptions, withState } from './backend.js';
 import type { Context } from './context.js';
+
+/** The test files, as far as they say what to install. Their mistakes are emitted as warnings. */
+export function testFilesFor(context: Context, testDirectory?: string): readonly TestFile[] {
+  const { files, warnings } = loadTestNeeds(context.dir, { testDirectory });
+  for (const diagnostic of warnings) context.emit({ type: 'warning', diagnostic });
+  return files;
+}
 
 /** If the state is `optional`, a backend that is not set up, or cannot be reached, counts as an empty one. */
 export async function storedProviders(
